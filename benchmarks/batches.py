@@ -1,4 +1,4 @@
-"""One batch of 64 x 256 from a token folder, beside nanoGPT's way of making it."""
+"""One batch of 64 x 256 from a token folder, beside nanoGPT's way of making one. On a GPU, each layout is timed."""
 
 import statistics
 import tempfile
@@ -21,29 +21,36 @@ _NOTE = f"Median of {ROUNDS} rounds of {STEPS} new steps, from a mapped file of 
 
 
 def rows() -> Iterator[Row]:
-    yield Row("One 64 x 256 batch on the CPU", "nanoGPT's way", *_race("cpu"), TARGET, _NOTE)
-    job, beside = "One 64 x 256 batch on a GPU, ids resident", "nanoGPT's pinned copy"
-    if torch.cuda.is_available():
-        yield Row(job, beside, *_race("cuda"), TARGET, f"{torch.cuda.get_device_name()}. {_NOTE}")
-    else:
-        yield Row(job, beside, None, None, TARGET, "There is no CUDA device.")
-
-
-def _race(device: str) -> tuple[float, float]:
-    """Seconds a batch, ours and theirs. Rounds alternate, so that a busy spell slows both."""
     with _folder() as folder:
-        loader = lm.TokenDataset.open(folder, lm.load_tokenizer("gpt2")).loader("train", ROWS, BLOCK, device=device)
+        data = lm.TokenDataset.open(folder, lm.load_tokenizer("gpt2"))
         ids = np.memmap(folder / "train.bin", np.uint16, "r")  # nanoGPT also maps it anew for each batch
-        for step in (10**6, 10**6 + 1):
-            batch = loader[step]
-            if not all(map(torch.equal, batch, _stacked(ids, torch.from_numpy(batch.starts), device))):
-                raise AssertionError(f"Step {step} differs from nanoGPT's batch at the same starts.")
+        yield Row("One 64 x 256 batch on the CPU", "nanoGPT's way", *_race(data, ids, "random", "cpu"), TARGET, _NOTE)
+        for layout in ("random", "stream", "padded", "packed"):
+            job, beside = f"One 64 x 256 batch on a GPU, {layout}", "nanoGPT's pinned copy"
+            if torch.cuda.is_available():
+                times = _race(data, ids, layout, "cuda")
+                yield Row(job, beside, *times, TARGET, f"{torch.cuda.get_device_name()}. {_NOTE}")
+            else:
+                yield Row(job, beside, None, None, TARGET, "There is no CUDA device.")
 
-        def peer(step: int) -> object:
-            return _stacked(ids, torch.randint(len(ids) - BLOCK, (ROWS,)), device)
 
-        rounds = [range(number * STEPS, (number + 1) * STEPS) for number in range(ROUNDS)]
-        times = [(_timed(loader.__getitem__, steps, device), _timed(peer, steps, device)) for steps in rounds]
+def _race(data: lm.TokenDataset, ids: np.ndarray, layout: str, device: str) -> tuple[float, float]:
+    """Seconds a batch, ours and theirs. Rounds alternate, so that a busy spell slows both."""
+    has_documents = layout in ("padded", "packed")  # nanoGPT has no such rows, so those are checked against the CPU's
+    loader, on_cpu = (
+        data.loader("train", ROWS, BLOCK, layout, device=each, truncate=has_documents) for each in (device, "cpu")
+    )
+    for step in (10**6, 10**6 + 1):
+        batch = loader[step]
+        expected = on_cpu[step] if has_documents else _stacked(ids, torch.from_numpy(batch.starts), device)
+        if not all(torch.equal(ours.cpu(), theirs.cpu()) for ours, theirs in zip(batch, expected, strict=True)):
+            raise AssertionError(f"Step {step} of {layout} differs from the batch that it is checked against.")
+
+    def peer(step: int) -> object:
+        return _stacked(ids, torch.randint(len(ids) - BLOCK, (ROWS,)), device)
+
+    rounds = [range(number * STEPS, (number + 1) * STEPS) for number in range(ROUNDS)]
+    times = [(_timed(loader.__getitem__, steps, device), _timed(peer, steps, device)) for steps in rounds]
     ours, theirs = map(statistics.median, zip(*times, strict=True))
     return ours, theirs
 
@@ -69,8 +76,9 @@ def _timed(make: Callable[[int], object], steps: range, device: str) -> float:
 
 @contextmanager
 def _folder() -> Iterator[Path]:
-    """A bare token folder: Tiny Shakespeare in GPT-2's ids, repeated."""
-    ids = lm.TokenDataset(lm.load_corpus("shakespeare"), lm.load_tokenizer("gpt2")).ids()
+    """A bare token folder: Tiny Shakespeare in GPT-2's ids with each speech as a document, repeated."""
+    speeches = lm.load_corpus("shakespeare")[0].split("\n\n")
+    ids = lm.TokenDataset(speeches, lm.load_tokenizer("gpt2")).ids()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         np.resize(ids, TOKENS).tofile(Path(folder, "train.bin"))
         yield Path(folder)

@@ -1,10 +1,14 @@
 """A transformers model has the same loss on packed rows, on padded rows, and on each document alone."""
 
+import copy
+
 import pytest
 import torch
 import transformers
 
 import lmexplore as lm
+from lmexplore.batching import devices
+from lmexplore.batching.loaders.loader import DOCUMENT_LAYOUTS, LAYOUTS
 from tests.batching.chat.common import dataset
 from tests.batching.inspection.makers import chats, lines
 from tests.tokenization.chat.common import tokenizer
@@ -42,3 +46,16 @@ def test_the_loss_does_not_depend_on_the_layout(model, kind):
         assert summed_loss(model, batches) == pytest.approx(alone, rel=1e-5)
     leaking = [each | {"attention_mask": torch.ones_like(each["labels"])} for each in batches]
     assert summed_loss(model, leaking) != pytest.approx(alone, rel=1e-4)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_chats_on_a_gpu_have_the_cpus_masks_and_loss(model, layout):
+    if (device := devices.available()[0]) == "cpu":
+        pytest.skip("there is no GPU")
+    options = {"pad_to": "longest"} if layout in DOCUMENT_LAYOUTS else {}
+    here, there = (list(dataset().loader("train", 3, 300, layout, device=on, **options)) for on in ("cpu", device))
+    for ours, theirs in zip(there, here, strict=True):
+        assert all(map(torch.equal, (each.cpu() for each in (*ours, ours.positions)), (*theirs, theirs.positions)))
+    loss = summed_loss(copy.deepcopy(model).to(device), [each.to_dict() for each in there])
+    assert loss == pytest.approx(summed_loss(model, [each.to_dict() for each in here]), rel=1e-3)
