@@ -35,7 +35,7 @@ def rows() -> Iterator[Row]:
         agree("ids", data.ids().tolist() == list(chain.from_iterable(expected["input_ids"])))
         agree("masks", data.lengths().supervised.tolist() == list(map(sum, expected["assistant_masks"])))
         note = f"Median of {ROUNDS}. The same {len(data.ids()):,} ids, and as many learnt in each chat."
-        yield Row(f"{CHATS:,} chats to ids and masks, {kind} template", "transformers, marked", seconds, peer, 1, note)
+        yield Row(f"{CHATS:,} chats to ids and masks, {kind} template", "transformers, marked", seconds, peer, 2, note)
 
     small, large = (_peak_bytes(tokenizer, n) for n in (2 * CHATS, 8 * CHATS))
     note = f"Python's and numpy's allocations, from a file: {small / 1e6:.0f} MB and {large / 1e6:.0f} MB."

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing
 from functools import partial
-from itertools import chain
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -22,6 +21,7 @@ from lmexplore.support.progress import Report
 from lmexplore.support.ragged import Numbers, edges
 from lmexplore.support.scratch import Scratch, scratch_errors
 from lmexplore.support.workers import in_order
+from lmexplore.tokenization.chat.bulk import BulkEncoder
 from lmexplore.tokenization.chat.encoder import ChatEncoder, Remarks
 
 BATCH_CHARS = 400_000  # The engine's offsets take about 100 bytes for each token.
@@ -49,7 +49,8 @@ def encode_chats(
         )
     scratch = Scratch() if corpus.n_chars > encoding.IN_MEMORY_CHARS // 4 else None  # A template adds to the text.
     types = {f"{name}.bin": id_type(encoder.tokenizer.vocab_size), f"{name}.mask": np.dtype(bool)}
-    jobs = ((partial(_encode, encoder, first, chats, strict), len(chats)) for first, chats in _batches(corpus))
+    encode = partial(_encode_apart, encoder) if executor else partial(_encode, BulkEncoder(encoder, corpus.n_chars))
+    jobs = ((partial(encode, first, chats, strict), len(chats)) for first, chats in _batches(corpus))
     try:
         with ExitStack() as stack:
             files: list[IO[bytes]] = [io.BytesIO() for _ in types]
@@ -90,19 +91,24 @@ def _one_by_one(jobs: Iterable[tuple[Callable[[], _Batch], int]], total: int, re
     report(phase, total, total)
 
 
-def _encode(encoder: ChatEncoder, first: int, chats: list[str], strict: bool) -> _Batch:
-    laid = []
+def _encode_apart(encoder: ChatEncoder, first: int, chats: list[str], strict: bool) -> _Batch:
+    """A worker's job, which shares no engine with another."""
+    return _encode(BulkEncoder(encoder, sum(map(len, chats))), first, chats, strict)
+
+
+def _encode(bulk: BulkEncoder, first: int, chats: list[str], strict: bool) -> _Batch:
+    encoder, laid = bulk.encoder, []
     for number, chat in enumerate(chats, first):
         try:
             laid.append(encoder.lay_out(Conversation.from_json(chat)))
         except Error as error:
             raise _Refused(number, str(error)) from None
-    tokenizer, (rows, masks) = encoder.tokenizer, zip(*encoder.ids_and_masks(laid), strict=True)
+    tokenizer, (rows, masks) = encoder.tokenizer, zip(*bulk.encode(laid), strict=True)
     for number, (conversation, row) in enumerate(zip(laid, rows, strict=True) if strict else (), first):
-        if tokenizer.decode(row) != conversation.text:
+        if tokenizer.decode(row.tolist()) != conversation.text:
             way_out = "Use a lossless tokenizer such as 'bpe', or leave out strict=True."
             raise _Refused(number, f"{tokenizer.name} cannot represent this conversation. {way_out}")
-    ids = np.fromiter(chain.from_iterable(rows), id_type(tokenizer.vocab_size))
+    ids = np.concatenate(rows).astype(id_type(tokenizer.vocab_size))
     return _Batch(ids, b"".join(masks), np.array([*map(len, rows)], np.int64), encoder.remarks(laid))
 
 

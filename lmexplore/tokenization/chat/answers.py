@@ -160,8 +160,7 @@ def _marked(message: Message, number: int, is_careful: bool) -> Message:
 
 def _shared_start(first: str, second: str) -> str:
     """The start that both have, without half of a tag."""
-    shared = _common(first, second)
-    return shared if shared == first else _OPEN_TAG.sub("", shared)
+    return first if second.startswith(first) else _OPEN_TAG.sub("", _common(first, second))
 
 
 def _common(first: str, second: str) -> str:

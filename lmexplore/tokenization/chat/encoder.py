@@ -5,7 +5,6 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -97,30 +96,6 @@ class ChatEncoder:
                     mask[first:last] = b"\1" * (last - first)
             found.append(Encoded(ids, spans, mask))
         return found
-
-    def ids_and_masks(self, conversations: Sequence[Laid]) -> list[tuple[list[int], bytearray]]:
-        """What `encode` gives, but sooner. Where a text is its pieces joined, their lengths stand in for offsets."""
-        found: list[tuple[list[int], bytearray] | None] = [None] * len(conversations)
-        if self.tokenizer.vocabulary.decodes_by_joining:
-            encodings = self.tokenizer.reading_specials.encodings([each.text for each in conversations])
-            found = [self._by_lengths(laid, each.ids) for laid, each in zip(conversations, encodings, strict=True)]
-        others = iter(self.encode([laid for laid, each in zip(conversations, found, strict=True) if each is None]))
-        return [each or ((other := next(others)).ids, other.mask) for each in found]
-
-    def _by_lengths(self, laid: Laid, ids: list[int]) -> tuple[list[int], bytearray] | None:
-        pieces, text = [*map(self.tokenizer.vocabulary.pieces.__getitem__, ids)], laid.text
-        if laid.quoted or b"".join(pieces) != text.encode():
-            return None
-        ends, mask, char, byte = [*accumulate(map(len, pieces))], bytearray(len(ids)), 0, 0
-        for start, stop in laid.learnt:
-            if start < char or stop > len(text):  # Markers that are nested may overlap.
-                return None
-            low = byte + len(text[char:start].encode())
-            char, byte = stop, low + len(text[start:stop].encode())
-            first, last = bisect_right(ends, low), bisect_left(ends, byte) + 1
-            if start < stop:
-                mask[first:last] = b"\1" * (last - first)
-        return ids, mask
 
     def remarks(self, conversations: Sequence[Laid]) -> Remarks:
         matches = (self._specials.match(each.text, at) for each in conversations for at in each.quoted)

@@ -7,7 +7,7 @@ call and operator that can make a value grow goes through `_Budget`.
 import json
 import re
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -25,6 +25,7 @@ from lmexplore.support.errors import Error
 MOST_SECONDS = 5  # for one conversation
 MOST_CHARS = 4_000_000  # that a template may write, besides GROWTH times the conversation's own
 GROWTH = 8
+_DICT_ATTRIBUTES = frozenset(dir(dict))
 _MOST_BITS = 10_000  # of a number
 _TAKE_A_WIDTH = {"center", "ljust", "rjust", "zfill", "expandtabs", "indent", "batch", "slice", "tojson", "to_bytes"}
 _WIDE_FORMAT = re.compile(r"\d{7}|%[^a-zA-Z%]*\*|:[^{}]*\{")  # a huge width, or one that is given as an argument
@@ -129,12 +130,14 @@ class _Generation(Extension):
     def parse(self, parser: Any) -> nodes.Node:
         line = next(parser.stream).lineno
         body = parser.parse_statements(["name:endgeneration"], drop_needle=True)
-        return nodes.CallBlock(self.call_method("note"), [], [], body).set_lineno(line)
+        return nodes.FilterBlock(body, nodes.Filter(None, "generated", [], [], None, None)).set_lineno(line)
 
-    def note(self, caller: Callable[[], str]) -> str:
-        text, budget = caller(), _BUDGET.get()
-        budget.rendering.marked.append((budget.written, budget.written + len(text)))
-        return text
+
+def _generated(text: str) -> str:
+    budget = _BUDGET.get()
+    budget.allow()
+    budget.rendering.marked.append((budget.written, budget.written + len(text)))
+    return text
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
@@ -145,12 +148,22 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         self.filters["tojson"] = _to_json
         for name in {*_TAKE_A_WIDTH, "replace", "join", "format", "string", "escape", "e"} & self.filters.keys():
             self.filters[name] = _limited(name, self.filters[name])
-        self.filters.update(checked=_checked, timed=_timed)
+        self.filters.update(checked=_checked, timed=_timed, generated=_generated)
         self.globals.update(raise_exception=_raise_exception, strftime_now=_strftime_now)
         del self.globals["lipsum"]
 
     def concat(self, texts: Iterable[str]) -> str:
-        return "".join(_checked(list(texts)))
+        texts = list(texts)
+        _BUDGET.get().allow(len(texts) + sum(map(len, texts)))
+        return "".join(texts)
+
+    def make_globals(self, own: Any) -> dict[str, Any]:
+        return {**self.globals, **(own or {})}  # Jinja's ChainMap is slow to copy, which each rendering does.
+
+    def getattr(self, value: Any, name: str) -> Any:
+        if type(value) is dict and name in value and name not in _DICT_ATTRIBUTES:  # such as message.role
+            return value[name]  # Jinja gives the same, after an AttributeError.
+        return super().getattr(value, name)
 
     def call(self, context: Any, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
         budget, method = _BUDGET.get(), getattr(function, "__wrapped__", function)  # str.format comes wrapped
@@ -209,12 +222,12 @@ def compiled(source: str) -> jinja2.Template:
         _BUDGET.reset(before)
 
 
-def render(source: str, variables: Mapping[str, Any], n_chars: int, now: datetime) -> Rendering:
+def render(source: str, variables: dict[str, Any], n_chars: int, now: datetime) -> Rendering:
     """`n_chars` is the size of the conversation, and `now` is what the template takes for the time."""
     template, budget, parts = compiled(source), _Budget(MOST_CHARS + GROWTH * n_chars, now), []
     before = _BUDGET.set(budget)
     try:
-        for part in template.generate(variables):
+        for part in template.root_render_func(template.new_context(variables)):
             parts.append(part)
             budget.written += len(part)
             if budget.written > budget.most_chars:

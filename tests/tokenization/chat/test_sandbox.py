@@ -1,6 +1,7 @@
 """A stranger's template reaches nothing of Python's, and ends within its limits."""
 
 import pytest
+from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 import lmexplore as lm
 from lmexplore.tokenization.chat import sandbox
@@ -40,6 +41,7 @@ def test_python_is_out_of_reach(template):
         "{{ '%1000000000000s' % 'a' }}",
         "{{ '{:1000000000000}'.format(1) }}",
         "{% for _ in range(99999) %}{{ 'a' * 99999 }}{% endfor %}",
+        "{% generation %}{% for _ in range(99) %}{{ 'a' * 99999 }}{% endfor %}{% endgeneration %}",
         *(
             DOUBLING.replace("START", "'ab'").replace("STEP", step)
             for step in ("n.s + n.s", "n.s ~ n.s", "n.s.replace('a', n.s)", "[n.s, n.s]|join", "n.s.join(n.s)")
@@ -61,3 +63,10 @@ def test_time_is_limited(monkeypatch):
 def test_a_long_conversation_is_within_the_limit():
     text = sandbox.render("{{ x }}", {"x": "a" * 5_000_000}, 5_000_000, None).text
     assert len(text) == 5_000_000
+
+
+def test_a_key_does_not_hide_a_dicts_own_attribute():
+    template = "{{ x.a }} {{ x.b is defined }} {{ x.items()|list|length }} {{ x.pop is string }} {{ x.__class__ }}."
+    variables = {"x": {"a": 1, "items": "mine", "pop": "mine", "__class__": "mine"}}
+    expected = ImmutableSandboxedEnvironment().from_string(template).render(variables)
+    assert sandbox.render(template, variables, 0, None).text == expected == "1 False 4 False ."
