@@ -9,18 +9,20 @@ from typing import Any, overload
 
 import numpy as np
 
+from lmexplore.corpus.combining import combined, refuse_splits
 from lmexplore.corpus.formats.chats.conversation import Conversation
 from lmexplore.corpus.head import head
+from lmexplore.corpus.mixing import mix
 from lmexplore.corpus.places import place
 from lmexplore.corpus.selection import Selection, in_memory
 from lmexplore.corpus.splitting.file_names import pooled_warning
 from lmexplore.corpus.splitting.leaks import Overlap, overlap
-from lmexplore.corpus.splitting.methods import NAMES, split
+from lmexplore.corpus.splitting.methods import NAMES, missing_groups_warning, split
 from lmexplore.support import units
 from lmexplore.support.containers import Named
 from lmexplore.support.display import Displayed
 from lmexplore.support.errors import Error, NotFound, checked_index, quote, valid_text, whole_number
-from lmexplore.support.progress import Progress, reporting
+from lmexplore.support.progress import Progress, Report, reporting, silent
 
 
 class Corpus(Displayed, Sequence[str]):
@@ -54,20 +56,8 @@ class Corpus(Displayed, Sequence[str]):
 
     @property
     def groups(self) -> dict[str, "Corpus"]:
-        """A Corpus for each subfolder, or for each value of the `group` field. It is empty if there are no groups."""
-        selection = self._inner
-        index = selection.origin.index()
-        if all(name is None for name in index.group_names):
-            return Named()
-        codes = index.group[selection.numbers]
-        order = np.argsort(codes, kind="stable")
-        present, starts = np.unique(codes[order], return_index=True)
-        names = [index.group_names[code] for code in present]
-        labels = ["(none)" if name is None else name for name in names]
-        return Named(
-            (label, Corpus(selection.select(indices, f"{self.name}, {label}", selection.role)))
-            for label, indices in zip(labels, np.split(order, starts[1:]), strict=False)
-        )
+        """A Corpus for each subfolder, key of a dict, or value of the `group` field. Empty if there are no groups."""
+        return Named((label, Corpus(group)) for label, group in self._inner.groups().items())
 
     def place(self, document: int, offset: int = 0) -> str:
         """Say where a document came from, so that you can open it there. This works in splits and groups too.
@@ -136,10 +126,11 @@ class Corpus(Displayed, Sequence[str]):
         Args:
             val: the fraction to hold out for validation. The default is 0.1. Published splits take no fractions.
             test: the fraction to hold out for test. The default is 0.
-            by: "position" holds out the end of the text, "document" holds out whole documents chosen at random, and
-                "published" keeps the splits that the corpus came with, or that its files are named for, as train.txt
-                and test.txt are. "auto" uses the published splits of a named corpus or a dataset, and otherwise goes
-                by document, or by position if there are fewer than 20 documents. A conversation is never cut.
+            by: "position" holds out the end of the text, "document" holds out whole documents chosen at random,
+                "group" holds out some of each group, and "published" keeps the splits that the corpus came with, or
+                that its files are named for, as train.txt and test.txt are. "auto" uses the published splits of a
+                named corpus or a dataset. It goes by group for a mixture, a dict of corpora or `group_by_file`, and
+                otherwise by document, or by position if there are fewer than 20. A conversation is never cut.
             seed: fixes which documents are chosen.
             keep_duplicates_together: send all copies of a document to the same split.
             progress: True for a bar, False for none, or a function that gets each update and cancels by raising.
@@ -158,6 +149,8 @@ class Corpus(Displayed, Sequence[str]):
         # Splits is frozen, and users call its constructor, so these two are not among its arguments.
         object.__setattr__(splits, "by", method)
         warning = pooled_warning(self._inner) if by == "auto" and method != "published" else None
+        if by == "auto" and method in ("document", "position"):
+            warning = warning or missing_groups_warning(self._inner, selections)
         object.__setattr__(splits, "_inner", replace(splits._inner, made_from=(self, arguments), warning=warning))
         if warning and threading.current_thread() is threading.main_thread():  # else it lands in some other cell
             warnings.warn(warning, stacklevel=2)
@@ -184,6 +177,39 @@ class Corpus(Displayed, Sequence[str]):
         with reporting(progress, "Reading the head") as report:
             start = head(self._inner, whole_number("n_chars", n_chars, 1), report)
         return self if start is self._inner else Corpus(start)
+
+    def mix(
+        self,
+        shares: Mapping[str, float] | str | float,
+        n_bytes: int | None = None,
+        seed: int = 0,
+        *,
+        progress: Progress = None,
+    ) -> "Corpus":
+        """Sample the groups, so that their bytes have the shares that you choose.
+
+        Whole documents are taken at random, and then as much of one more as is needed. A conversation is never cut.
+
+        Args:
+            shares: a weight for each group, such as {"hi": 2, "code": 1}, where a group with none is left out; or
+                "equal"; or an exponent such as 0.3, which makes each share proportional to the group's size raised
+                to that power. So 0 gives equal shares, and 1 changes nothing.
+            n_bytes: the mixture's size. The default is the largest that repeats no text. A larger one repeats the
+                groups that run out.
+            seed: fixes which text is taken.
+            progress: True for a bar, False for none, or a function that gets each update and cancels by raising.
+
+        Returns:
+            A Corpus with the same groups, whose name tells the mixture.
+
+        Example:
+            >>> corpus = lm.load_corpus({"en": ["the cat sat"] * 90, "de": ["die Kuh lag"] * 10}, name="pets")
+            >>> corpus.mix({"en": 3, "de": 1})
+            <Corpus pets (en 75%, de 25%): 40 documents, 440 bytes>
+        """
+        size = None if n_bytes is None else whole_number("n_bytes", n_bytes, 1)
+        with reporting(progress, "Mixing") as report:
+            return Corpus(mix(self._inner, shares, size, whole_number("seed", seed), report))
 
     def __len__(self) -> int:
         return len(self._inner)
@@ -246,7 +272,7 @@ class Splits(Displayed):
         train: the Corpus to train on.
         val: the Corpus for validation, or None.
         test: the Corpus for the final test, or None.
-        by: how `corpus.split()` divided the text: "position", "document" or "published". None for your own splits.
+        by: how `corpus.split()` divided the text: "position", "document", "group" or "published", or None.
 
     Example:
         >>> lm.Splits(train=["the cat sat", "the dog ran"], val=["the cow lay"])
@@ -317,8 +343,17 @@ def from_documents(documents: Iterable[Any], name: str) -> Corpus:
     return Corpus(in_memory(texts, name))
 
 
+def from_groups(named: Mapping[Any, Any], argument: str = "corpus", report: Report = silent) -> Corpus:
+    """A corpus with a group for each item of a dict, whatever its keys are."""
+
+    def load(name: str, value: object) -> Selection:
+        return as_corpus(value, f"{argument}[{name!r}]", name)._inner
+
+    return Corpus(combined(named, load, report))
+
+
 def as_corpus(value: object, argument: str = "corpus", name: str = "documents") -> Corpus:
-    """Accept a Corpus or a list of documents, as every function but `load_corpus` does. `argument` is for errors."""
+    """Accept a Corpus, a list of documents or a dict of either, as every function does. `argument` is for errors."""
     if isinstance(value, Corpus):
         return value
     if isinstance(value, str | os.PathLike):
@@ -328,6 +363,9 @@ def as_corpus(value: object, argument: str = "corpus", name: str = "documents") 
         )
     if hasattr(value, "train") and hasattr(value, "val"):
         raise Error(f"{argument} is a whole Splits, where one corpus is expected. Give splits.train or splits.val.")
+    if isinstance(value, Mapping) and not any(hasattr(each, "with_format") for each in value.values()):  # no Datasets
+        refuse_splits(value, argument)
+        return from_groups(value, argument)
     is_no_list = hasattr(value, "columns") or getattr(value, "shape", None) == ()  # a table, or an array of one value
     if isinstance(value, bytes | Mapping | set) or is_no_list or not isinstance(value, Iterable):
         raise Error(

@@ -50,7 +50,9 @@ def head(corpus: Selection, n_chars: int, report: Report) -> Selection:
             took_everything = took_everything and complete
     if took_everything:
         return corpus
-    return Selection(Origin([copies[number] for number in sorted(copies)]), f"{corpus.name} (head)", role=corpus.role)
+    start = Selection(Origin([copies[number] for number in sorted(copies)]), f"{corpus.name} (head)", role=corpus.role)
+    start.splits_by_group = corpus.splits_by_group
+    return start
 
 
 def _has_all_documents(corpus: Selection) -> bool:

@@ -1,7 +1,7 @@
 """A Selection is the documents of an Origin that one Corpus holds. A split or a group is another selection."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -31,6 +31,7 @@ class Selection:
         self.chosen = chosen  # the documents' numbers, ascending; None for all, which needs no scan
         self.cuts = dict(cuts or {})  # by number, the characters that are kept of documents that a split cut
         self.role = role  # "train", "val" or "test", if this is a split
+        self.splits_by_group = False  # whether split(by="auto") holds out some of each group
         self.loaded_with: tuple[str, dict[str, Any]] | None = None  # the arguments with which load_corpus gives it
 
     @cached_property
@@ -114,7 +115,23 @@ class Selection:
         """The documents at these indices, which must be ascending."""
         chosen = self.numbers[indices]
         cuts = {number: cut for number, cut in self.cuts.items() if number in chosen}
-        return Selection(self.origin, name, chosen, cuts, role)
+        selection = Selection(self.origin, name, chosen, cuts, role)
+        selection.splits_by_group = self.splits_by_group
+        return selection
+
+    def groups(self) -> dict[str, "Selection"]:
+        """The documents of each group, or nothing if there are no groups."""
+        index = self.origin.index()
+        if all(name is None for name in index.group_names):
+            return {}
+        codes = index.group[self.numbers]
+        order = np.argsort(codes, kind="stable")
+        present, starts = np.unique(codes[order], return_index=True)
+        labels = ["(none)" if (name := index.group_names[code]) is None else name for code in present]
+        return {
+            label: self.select(indices, f"{self.name}, {label}", self.role)
+            for label, indices in zip(labels, np.split(order, starts[1:]), strict=False)
+        }
 
     def char_range(self, start: int, stop: int, name: str, role: str | None = None) -> "Selection":
         """The characters from `start` to `stop`, counted as if the documents were laid end to end."""
@@ -141,6 +158,7 @@ class CorpusSource:
     label: str
     size: int
     split: str | None = None
+    is_repeat: bool = False  # in a mixture, it holds some or all of the text of the last source that is no repeat
     keeps_lines = False
 
     @property
@@ -163,6 +181,15 @@ class CorpusSource:
     def check_unchanged(self) -> None:
         for source in () if self.corpus.origin.held else self.corpus.origin.sources:
             source.check_unchanged()
+
+
+def union(parts: Sequence[Selection], name: str, role: str | None = None) -> Selection:
+    """The documents of several selections of one origin, no two of which share a document."""
+    numbers = np.sort(np.concatenate([part.numbers for part in parts]))
+    cuts = {number: cut for part in parts for number, cut in part.cuts.items()}
+    selection = Selection(parts[0].origin, name, numbers, cuts, role)
+    selection.splits_by_group = parts[0].splits_by_group
+    return selection
 
 
 def in_memory(documents: tuple[str, ...], name: str) -> Selection:

@@ -12,8 +12,7 @@ from lmexplore.analysis.comparison.passages import Passages, find_passages
 from lmexplore.analysis.comparison.score import Score, score_tokenizer
 from lmexplore.analysis.tally.corpus_tally import tally_corpus
 from lmexplore.analysis.tally.groups import MOST_GROUPS, count_groups, group_documents
-from lmexplore.corpus.combining import combined
-from lmexplore.corpus.corpus import Corpus, as_corpus
+from lmexplore.corpus.corpus import Corpus, as_corpus, from_groups
 from lmexplore.support.atomic import Location
 from lmexplore.support.containers import Named
 from lmexplore.support.display import Displayed, as_figure, as_file, show
@@ -81,7 +80,7 @@ def compare(
 
 
 def _as_one_corpus(corpus: Iterable[str] | Mapping[str, Iterable[str]], report: Report) -> Corpus:
-    text = combined(corpus, report) if isinstance(corpus, Mapping) else as_corpus(corpus)
+    text = from_groups(corpus, report=report) if isinstance(corpus, Mapping) else as_corpus(corpus)
     inner(text).origin.index(report)  # n_chars would build the index too, but without reporting progress
     if not text.n_chars:
         raise Error(f"{text.name} holds no text to compare on. Give it some.")

@@ -40,6 +40,7 @@ READING: Flags = {
     "chat": {"action": "store_true", "help": "read each record as a conversation"},
     "skip_broken": {"action": "store_true", "help": "leave out the conversations that are broken, and count them"},
     "group": {"metavar": "FIELD", "help": "the field that names each record's domain or language"},
+    "group_by_file": {"action": "store_true", "help": "make each file a group, as for en.txt and hi.txt"},
     "delimiter": {"metavar": "CHAR", "help": "between a table's cells, such as ';' or tab"},
     "header": {"metavar": "LINE", "type": _number_or({**_YES_OR_NO}), "help": "of a table, from 1; or yes, or no"},
     "quotes": {**_SWITCH, "help": "whether quotation marks enclose a table's cells"},
@@ -51,7 +52,7 @@ READING: Flags = {
 SPLITTING: Flags = {
     "val": {"metavar": "FRACTION", "type": float, "help": "to hold out (default: 0.1, or the published split)"},
     "test": {"metavar": "FRACTION", "type": float, "help": "to hold out for a final test (default: 0)"},
-    "by": {"help": "auto, position, document or published"},
+    "by": {"help": "auto, position, document, group or published"},
     "seed": {"metavar": "N", "type": int, "help": "chooses the documents that are held out"},
     "keep_duplicates_together": {**_SWITCH, "help": "send all copies of a document to one split"},
 }

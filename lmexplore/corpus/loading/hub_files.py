@@ -15,7 +15,7 @@ from lmexplore.corpus.formats.record_file import kind
 from lmexplore.corpus.formats.records import list_names
 from lmexplore.corpus.loading.hub_client import Snapshot
 from lmexplore.corpus.loading.listing import check_patterns, is_hidden, is_selected, matches
-from lmexplore.corpus.loading.split_names import SHARD, SPLIT_WORDS, names_in_paths, published_splits, split_in_name
+from lmexplore.corpus.split_names import SHARD, SPLIT_WORDS, names_in_paths, published_splits, split_in_name
 from lmexplore.support import units
 from lmexplore.support.errors import Error, quote, suggest
 from lmexplore.support.hub.failures import PARQUET_BRANCH

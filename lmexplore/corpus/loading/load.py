@@ -11,12 +11,13 @@ from typing import Any
 
 import numpy as np
 
+from lmexplore.corpus.combining import combined, refuse_splits
 from lmexplore.corpus.corpus import Corpus
 from lmexplore.corpus.loading.catalogue import CATALOGUE, DEFAULT
 from lmexplore.corpus.loading.hub import HubLoad, parse_address
 from lmexplore.corpus.loading.hub_client import Token, check_token
 from lmexplore.corpus.loading.named import Say, load_named
-from lmexplore.corpus.loading.objects import from_object
+from lmexplore.corpus.loading.objects import from_object, is_dataset_dict
 from lmexplore.corpus.loading.options import Options, parse_options
 from lmexplore.corpus.loading.paths import check_keywords, from_path
 from lmexplore.corpus.overview import doubts
@@ -52,6 +53,7 @@ def load_corpus(
     token: str | bool | None = None,
     name: str | None = None,
     progress: Progress = None,
+    group_by_file: bool = False,
 ) -> Corpus:
     """Load text as a corpus, which is a read-only sequence of documents.
 
@@ -59,8 +61,9 @@ def load_corpus(
 
     Args:
         source: a name such as "shakespeare"; a file, folder, archive, pattern or URL; "hf://datasets/owner/name";
-            a list of str or of Path; or records, as a list of dicts, a DataFrame or a Dataset. A str is tried as a name
-            first, and then as a location. In a list, a str is the text itself, and only a Path is a location.
+            a list of str or of Path; records, as a list of dicts, a DataFrame or a Dataset; or a dict of any of these
+            or of corpora, which become groups. A str is tried as a name first, and then as a location. In a list, a
+            str is the text itself, and only a Path is a location.
         documents: for plain text, what one document is: a "file" (the default), a "paragraph" or a "line".
         split_at: for plain text, a marker between documents, such as "<|endoftext|>". It is dropped.
         encoding: the encoding of files that have no byte-order mark. The default is UTF-8.
@@ -85,6 +88,7 @@ def load_corpus(
         token: a Hub access token. The default is your login. The corpus does not keep it.
         name: what reports call the corpus.
         progress: True for a bar, False for none, or a function that gets each update and cancels by raising.
+        group_by_file: make each file a group, as for a folder of en.txt and hi.txt. A README or a licence is skipped.
 
     Returns:
         A Corpus.
@@ -115,24 +119,18 @@ def load_corpus(
         "files": files,
         "subset": subset,
         "revision": revision,
+        "group_by_file": None if group_by_file is False else group_by_file,
     }
     options = parse_options(**keywords, token=None if token is None else True)  # only whether a token was given
     if name is not None:
         valid_text("name", name)
     say = None if progress is False or callable(progress) else _say
     with reporting(progress, "Loading the corpus") as report:
-        if isinstance(source, str) and source in CATALOGUE:
-            corpus = load_named(source, options, token, report, say)
-        elif isinstance(source, str) and source.startswith("hf://"):
-            corpus = _from_hub(source, options, token, report, say)
-        elif isinstance(source, str | os.PathLike):
-            corpus = _from_location(source, options, report)
-        else:
-            corpus = from_object(source, options, report)
-        _check_has_text(corpus, report)
-    corpus = Selection(corpus.origin, corpus.name if name is None else name, corpus.chosen, corpus.cuts, corpus.role)
+        loaded, found = _load(source, options, token, report, say)
+    corpus = Selection(loaded.origin, loaded.name if name is None else name, loaded.chosen, loaded.cuts, loaded.role)
+    corpus.splits_by_group = loaded.splits_by_group or "group_by_file" in options.given
     if threading.current_thread() is threading.main_thread():  # else it lands in some other cell
-        for doubt in [*doubts(corpus), *_doubts_about_source(source, corpus, options)]:
+        for doubt in found:
             warnings.warn(doubt, Doubt, stacklevel=2)
     if isinstance(source, str | os.PathLike):
         # The explorer prints this call as code, so values such as paths and arrays are replaced by plain ones.
@@ -141,6 +139,49 @@ def load_corpus(
         given = {key: plain.get(key, value) for key, value in (keywords | {"name": name}).items() if value is not None}
         corpus.loaded_with = os.fspath(source), given
     return Corpus(corpus)
+
+
+def _load(source: Any, options: Options, token: Token, report: Report, say: Say) -> tuple[Selection, list[str]]:
+    """The text, and the doubts about how it was read."""
+    if isinstance(source, Mapping) and not is_dataset_dict(source):
+        return _from_dict(source, options, token, report, say)
+    if isinstance(source, str) and source in CATALOGUE:
+        corpus = load_named(source, options, token, report, say)
+    elif isinstance(source, str) and source.startswith("hf://"):
+        corpus = _from_hub(source, options, token, report, say)
+    elif isinstance(source, str | os.PathLike):
+        corpus = _from_location(source, options, report)
+    else:
+        corpus = from_object(source, options, report)
+    _check_has_text(corpus, report)
+    return corpus, [*doubts(corpus), *_doubts_about_source(source, corpus, options)]
+
+
+def _from_dict(
+    named: Mapping[Any, Any], options: Options, token: Token, report: Report, say: Say
+) -> tuple[Selection, list[str]]:
+    """The keywords apply to each value that has still to be read."""
+    refuse_splits(named, "source")
+    if grouping := options.given & {"group", "group_by_file"}:
+        raise Error(f"{min(grouping)}= does not apply to a dict, whose keys name the groups. Leave it out.")
+    if all(map(_is_text_already, named.values())):
+        options.allow_only((), "a dict of corpora, which are already loaded")
+    found: list[str] = []
+
+    def load(name: str, value: object) -> Selection:
+        try:
+            keywords = Options(limit=options.limit) if _is_text_already(value) else options
+            corpus, its_doubts = _load(value, keywords, token, report, say)
+        except Error as error:
+            raise type(error)(f"In the group {quote(name)}: {error}") from None
+        found.extend(its_doubts)
+        return corpus
+
+    return combined(named, load, report), found
+
+
+def _is_text_already(value: object) -> bool:
+    return isinstance(value, Corpus) or (isinstance(value, list | tuple) and all(isinstance(x, str) for x in value))
 
 
 def _say(notice: str) -> None:

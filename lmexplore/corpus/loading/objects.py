@@ -13,10 +13,10 @@ from lmexplore.corpus.formats.dataframes import DatasetSource, read_dataframe, r
 from lmexplore.corpus.formats.records import EMPTY_RECORD, SAMPLE_RECORDS, Fields, Record, Row
 from lmexplore.corpus.loading.options import RECORDS, Options
 from lmexplore.corpus.loading.paths import from_path_list
-from lmexplore.corpus.loading.split_names import published_splits
 from lmexplore.corpus.origin import Origin
 from lmexplore.corpus.selection import Selection
 from lmexplore.corpus.sources import CopiedSource, Layout, Source, limit_documents
+from lmexplore.corpus.split_names import published_splits
 from lmexplore.support.errors import Error, quote
 from lmexplore.support.inner import inner
 from lmexplore.support.progress import Report
@@ -29,7 +29,7 @@ def from_object(value: Any, options: Options, report: Report) -> Selection:
         return corpus if options.limit is None else _first_of_each_split(corpus, options.limit)
     if getattr(value, "ndim", None) == 0:  # it claims to be iterable
         raise Error(f"source={quote(value)} is a single value, where documents are expected. Give a list of str.")
-    if isinstance(value, Mapping) and value and all(map(_is_dataset, value.values())):
+    if is_dataset_dict(value):
         return _from_tables(value, "dataset", options, report)
     if _is_dataset(value) or _is_frame(value):
         return _from_tables({"train": value}, "dataset" if _is_dataset(value) else "table", options, report)
@@ -110,6 +110,10 @@ def _first_of_each_split(corpus: Selection, limit: int) -> Selection:
 
 
 # These go by what a value can do, so that neither pandas nor datasets has to be imported.
+def is_dataset_dict(value: object) -> bool:
+    return isinstance(value, Mapping) and bool(value) and all(map(_is_dataset, value.values()))
+
+
 def _is_frame(value: object) -> bool:
     return hasattr(value, "iloc") and hasattr(type(value), "columns")
 

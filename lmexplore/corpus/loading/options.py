@@ -18,6 +18,7 @@ from lmexplore.support.errors import Error, choice, plain, quote, valid_text, wh
 TEXT = frozenset({"documents", "split_at", "encoding", "keep_line_ends"})
 RECORDS = frozenset({"fields", "separator", "template", "chat", "skip_broken", "group", "keep_line_ends"})
 TABLES = frozenset({"delimiter", "header", "quotes"})
+FOLDERS = frozenset({"files", "group_by_file"})
 HUB = frozenset({"files", "revision", "subset", "token"})
 
 # What each keyword is for, as an error message says it.
@@ -30,6 +31,7 @@ _USES = {
     "subset": f"hf://datasets/owner/name, and the sheets of {format_names('subset')} files",
     "encoding": f"text, {format_names('encoding')} files of your own",
     "keep_line_ends": "files and records",
+    "group_by_file": "folders, archives, patterns and lists of paths",
     "files": "folders, archives and Hub datasets",
 }
 
@@ -64,12 +66,13 @@ class Options:
 def parse_options(**keywords: Any) -> Options:
     """Check each keyword by itself. A value of None means that the keyword was not given."""
     given = {key: value for key, value in keywords.items() if value is not None}
-    if not choice("keep_line_ends", given.get("keep_line_ends", False), (False, True)):
-        given.pop("keep_line_ends", None)
+    for key in ("keep_line_ends", "skip_broken", "group_by_file"):
+        if not choice(key, given.get(key, False), (False, True)):
+            given.pop(key, None)
     if given.get("chat") is False:
         del given["chat"]
-    if not choice("skip_broken", given.get("skip_broken", False), (False, True)):
-        given.pop("skip_broken", None)
+    if "group" in given and "group_by_file" in given:
+        raise Error("group= and group_by_file= both say what a document's group is. Give one of them.")
     for key in ("separator", "template", "group", "revision", "subset"):
         if key in given and not valid_text(key, given[key]).strip() and key != "separator":
             raise Error(f"{key}={given[key]!r} is empty. Give a value, or leave it out.")

@@ -14,10 +14,10 @@ from lmexplore.corpus.formats.data_file import DataFile, data_file, suffix
 from lmexplore.corpus.formats.record_file import RECORD_FORMATS, RecordFile, format_names, kind
 from lmexplore.corpus.formats.text import TextFile
 from lmexplore.corpus.loading.listing import Listing
-from lmexplore.corpus.loading.options import RECORDS, TABLES, TEXT, Options
-from lmexplore.corpus.loading.split_names import SPLIT_WORDS, published_splits
+from lmexplore.corpus.loading.options import FOLDERS, RECORDS, TABLES, TEXT, Options
 from lmexplore.corpus.origin import Origin
 from lmexplore.corpus.sources import Source, StringSource
+from lmexplore.corpus.split_names import SPLIT_WORDS, published_splits
 from lmexplore.support import units
 from lmexplore.support.atomic import as_path
 from lmexplore.support.errors import Error, quote, valid_text
@@ -25,6 +25,7 @@ from lmexplore.support.progress import Report
 
 # Files that are about a dataset, and not part of it.
 PAPERWORK = re.compile(r"(^|/)(readme|licen[cs]e|notice|copying|citation)[^/]*$", re.IGNORECASE)
+_ENDING = re.compile(r"(?<=[^/])\.[^./]+(\.(gz|zst|bz2|xz))?$", re.IGNORECASE)
 _JSON_START = re.compile(r"""\s*(\{\s*"|\[\s*[{\["])""")
 
 
@@ -75,7 +76,7 @@ def check_keywords(labels: Collection[str], options: Options, what: str, also: C
 def _keywords_for(file_kind: str) -> frozenset[str]:
     if file_kind in RECORD_FORMATS:
         return RECORDS.union(RECORD_FORMATS[file_kind].keywords)
-    return TEXT if file_kind == "text" else TEXT | RECORDS | TABLES | {"files", "subset"}
+    return TEXT if file_kind == "text" else TEXT | RECORDS | TABLES | FOLDERS | {"subset"}
 
 
 def from_path(path: Path, label: str, options: Options, report: Report) -> Origin | None:
@@ -85,8 +86,10 @@ def from_path(path: Path, label: str, options: Options, report: Report) -> Origi
     if entries is None:
         return None
     is_file = _is_single_file(path, label)
+    if "group_by_file" in options.given and not is_file:
+        entries = list(_grouped_by_file(entries, skipped))
     labels = [entry.file.label for entry in entries]
-    check_keywords(labels, options, label if is_file else f"the files of {label}", [] if is_file else ["files"])
+    check_keywords(labels, options, label if is_file else f"the files of {label}", [] if is_file else FOLDERS)
     maker = SourceMaker(options, labels, is_named=is_file)
     return Origin([maker.source(*entry) for entry in entries], skipped, options.limit)
 
@@ -112,9 +115,12 @@ def from_path_list(items: Sequence[object], options: Options, report: Report) ->
         if not _is_single_file(path, label):
             entries = [each._replace(file=replace(each.file, label=f"{label}/{each.file.label}")) for each in entries]
         parts += entries
+    if "group_by_file" in options.given:
+        texts = [part for part in parts if isinstance(part, str)]
+        parts = [*_grouped_by_file([part for part in parts if isinstance(part, _Entry)], skipped), *texts]
     labels = [part.file.label for part in parts if isinstance(part, _Entry)]
     has_folder = not all(_is_single_file(path, label) for path, label in label_of.items())
-    check_keywords(labels, options, "these files", ["files"] if has_folder else [])
+    check_keywords(labels, options, "these files", FOLDERS if has_folder else ["group_by_file"])
     maker = SourceMaker(options, labels, is_named=not has_folder)
     sources = [StringSource((part,)) if isinstance(part, str) else maker.source(*part) for part in parts]
     name = units.listed(list(label_of.values())) if len(paths) <= 3 else units.count(len(paths), "path")
@@ -167,6 +173,17 @@ def _in_splits(entries: list[_Entry], options: Options, skipped: Counter[str]) -
         _Entry(entry.file, None, splits[name]) for entry, name in zip(entries, folders, strict=True) if name in splits
     ]
     return sorted(kept, key=lambda entry: [None, *SPLIT_WORDS].index(entry.split))
+
+
+def _grouped_by_file(entries: list[_Entry], skipped: Counter[str]) -> list[_Entry]:
+    """A group is named as its file without the suffix, unless it takes that to tell files apart: news.en, news.hi."""
+    kept = [entry for entry in entries if not PAPERWORK.search(entry.file.label)] or entries
+    skipped["README or licence"] += len(entries) - len(kept)
+    labels = [entry.file.label for entry in kept]
+    stems = [_ENDING.sub("", label) for label in labels]
+    times = Counter(stems)
+    names = [stem if times[stem] == 1 else label for stem, label in zip(stems, labels, strict=True)]
+    return [entry._replace(group=name) for entry, name in zip(kept, names, strict=True)]
 
 
 def _top_folder(label: str) -> str | None:

@@ -1,4 +1,4 @@
-"""The three ways to split a corpus: by position, by document, and as it was published.
+"""The ways to split a corpus: by position, by document, group by group, and as it was published.
 
 Text is split before any tokenizer sees it, so that all tokenizers are scored on the same bytes.
 """
@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from lmexplore.corpus.selection import Selection
+from lmexplore.corpus.selection import Selection, union
+from lmexplore.corpus.splitting.copies import first_repeats, with_copies
 from lmexplore.corpus.splitting.duplicates import first_copies
 from lmexplore.corpus.splitting.file_names import splits_in_file_names
 from lmexplore.support import ragged, units
@@ -18,8 +19,9 @@ from lmexplore.support.progress import Report
 from lmexplore.support.ragged import Numbers
 
 NAMES = ("train", "val", "test")
-METHODS = ("auto", "position", "document", "published")
+METHODS = ("auto", "position", "document", "published", "group")
 ENOUGH_DOCUMENTS = 20  # with fewer, whole documents cannot come near the fractions asked for
+_MOST_GROUPS_EXPECTED = 100  # nobody expects each of more groups, such as authors, to be in every split
 
 
 def split(
@@ -49,8 +51,12 @@ def split(
             raise Error(
                 f"val={val_fraction} and test={test_fraction} leave nothing to train on. Keep their sum below 1."
             )
-        first_copy = first_copies(corpus, report) if together else np.arange(len(corpus))
-        if method == "auto":
+        first_copy, offsets = first_repeats(corpus)
+        if together:
+            first_copy = first_copies(corpus, report)[first_copy]
+        if method == "auto" and corpus.splits_by_group:
+            method = "group"
+        elif method == "auto":
             few_and_distinct = len(corpus) < ENOUGH_DOCUMENTS and len(set(first_copy)) == len(corpus)
             method = "position" if few_and_distinct and not corpus.n_chats else "document"
         if corpus.n_chats and len(corpus) <= bool(val_fraction) + bool(test_fraction):
@@ -58,7 +64,9 @@ def split(
                 f"{corpus.name} has {units.count(len(corpus), 'conversation')}, too few to give each split one, and "
                 "a conversation is never cut. Use more of them, or split with val=0 and test=0."
             )
-        if method == "position":
+        if method == "group":
+            splits = _by_group(corpus, val_fraction, test_fraction, seed, (first_copy, offsets), report)
+        elif method == "position":
             splits = _by_position(corpus, val_fraction, test_fraction)
         else:
             splits = _by_document(corpus, val_fraction, test_fraction, seed, first_copy)
@@ -154,6 +162,61 @@ def _take_documents(order: Numbers, copies: Numbers, wanted: int) -> Numbers:
     fits = copies <= max(wanted, copies.min())
     middles = np.cumsum(copies[fits]) - copies[fits] / 2
     return order[fits][: max(1, int(np.searchsorted(middles, wanted)))]
+
+
+def _by_group(
+    corpus: Selection, val: float, test: float, seed: int, copies: tuple[Numbers, Numbers], report: Report
+) -> dict[str, Selection]:
+    """Split each group by itself. Only first copies are divided, and the other copies follow them."""
+    groups = corpus.select(np.unique(copies[0]), corpus.name).groups()
+    if not groups:
+        raise Error(f"{corpus.name} has no groups. Use by='auto', 'document' or 'position'.")
+    divided = []
+    for done, group in enumerate(groups.values()):
+        report("splitting groups", done, len(groups))
+        divided.append(_split_group(group, val, test, seed))
+    splits = {}
+    for name, fraction in zip(NAMES, (1, val, test), strict=True):
+        if parts := [each[name] for each in divided if name in each]:
+            splits[name] = with_copies(union(parts, f"{corpus.name} {name}", name), corpus, *copies)
+        elif fraction:
+            raise Error(f"No group of {corpus.name} is large enough to give {name} some of it. Use by='document'.")
+    return splits
+
+
+def _split_group(group: Selection, val: float, test: float, seed: int) -> dict[str, Selection]:
+    """By document if that comes within a factor of two of the bytes asked for, and otherwise by position."""
+    try:
+        if len(group) >= ENOUGH_DOCUMENTS or group.n_chats:
+            splits = _by_document(group, val, test, seed, np.arange(len(group)))
+            wanted = {
+                "train": (1 - val - test) * group.n_bytes,
+                "val": val * group.n_bytes,
+                "test": test * group.n_bytes,
+            }
+            if group.n_chats or all(
+                wanted[name] / 2 <= each.n_bytes <= wanted[name] * 2 for name, each in splits.items()
+            ):
+                return splits
+        return _by_position(group, val, test)
+    except Error:  # It is too small to divide, as one conversation is.
+        return {"train": group}
+
+
+def missing_groups_warning(corpus: Selection, splits: dict[str, Selection]) -> str | None:
+    """What to tell someone whose split has nothing of some group, if that could be helped."""
+    index = corpus.origin.index()
+    if not 1 < len(index.group_names) <= _MOST_GROUPS_EXPECTED:
+        return None
+    codes = np.unique(index.group[corpus.numbers])
+    for name, part in splits.items():
+        if len(missing := np.setdiff1d(codes, index.group[part.numbers])):
+            return (
+                f"The {name} split has no text of {len(missing):,} of the {len(codes):,} groups of {corpus.name}, such "
+                f"as {quote(index.group_names[missing[0]] or '(none)')}. To split each group, use split(by='group'). "
+                "To split the whole without this warning, use by='document' or by='position'."
+            )
+    return None
 
 
 def _published_splits(corpus: Selection) -> dict[int, str | None]:

@@ -8,8 +8,6 @@ import pytest
 
 import lmexplore as lm
 from lmexplore.corpus import origin, reading
-from lmexplore.corpus.combining import combined
-from lmexplore.support.progress import silent
 
 
 def turn(role, content, **more):
@@ -231,7 +229,7 @@ def test_turns_survive_heads_groups_and_pickles_whether_or_not_they_are_held(tmp
     val = chats.split().val
     assert all_messages(val.head(1)) == all_messages(val)[:1]
     assert all_messages(pickle.loads(pickle.dumps(chats))) == MANY
-    assert all_messages(combined({"plain": ["text"], "chats": chats}, silent).groups["chats"]) == MANY
+    assert all_messages(lm.load_corpus({"plain": ["text"], "chats": chats}).groups["chats"]) == MANY
 
 
 def test_a_prompt_that_the_chosen_answer_repeats_is_read_once():

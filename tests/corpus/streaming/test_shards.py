@@ -13,13 +13,11 @@ import pytest
 
 import lmexplore as lm
 from lmexplore.corpus import origin, reading
-from lmexplore.corpus.combining import combined
 from lmexplore.corpus.formats import data_file, dataframes, decoding
 from lmexplore.corpus.sources import Seek, SourcePiece
 from lmexplore.corpus.streaming import blocks, shards
 from lmexplore.corpus.streaming.blocks import Cut
 from lmexplore.support.inner import inner
-from lmexplore.support.progress import silent
 
 WORDS = ["cat", "naïve", "日本語", "🦓", "x" * 40, " ", " ", " ", "\n", "\n\n", "\r\n", ",", '"', "\ufeff", "{", "["]
 
@@ -65,7 +63,7 @@ def made(form, folder, seed):
         for number, text in enumerate(texts):
             (path / f"{number}.txt").write_bytes(text.encode())
     elif form == "dict":
-        return combined({name: made(name, folder, seed) for name in ("file", "csv")}, silent)
+        return lm.load_corpus({name: made(name, folder, seed) for name in ("file", "csv")})
     else:
         return lm.load_corpus([*texts, "", "", *texts[:3], ""])
     return lm.load_corpus(path, **options)
