@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import tokenizers
 
+from lmexplore.corpus.streaming.blocks import Crosses, Cut
 from lmexplore.support.errors import Error
 from lmexplore.tokenization.spec.added_tokens import spelling_finder
 from lmexplore.tokenization.spec.merges import Parts, parts_of
@@ -20,6 +21,7 @@ from lmexplore.tokenization.spec.model import Entries
 from lmexplore.tokenization.spec.parsing import parse_our_file
 from lmexplore.tokenization.spec.safe_cuts import safe_cut
 from lmexplore.tokenization.spec.spec import Spec
+from lmexplore.tokenization.spec.superwords import Superwords
 from lmexplore.tokenization.spec.vocabulary import Vocabulary
 
 
@@ -57,6 +59,19 @@ class Backend:
         vars(twin).pop("digest", None)
         twin.reads_specials, twin.engine = True, build_engine(self.spec, reads_specials=True)
         twin.safe_cut = safe_cut(self.spec, reads_specials=True)
+        return twin
+
+    @cached_property
+    def crosses(self) -> tuple[Crosses, ...]:
+        """What `safe_blocks` needs to find the safe cuts of a superword tokenizer. It is empty for any other."""
+        return (Superwords(self.vocabulary.pieces, self.normalize).crosses,) if self.safe_cut == Cut.UNCROSSED else ()
+
+    def with_metadata(self, metadata: Metadata) -> "Backend":
+        """Quicker than a new Backend, since the engine is shared. The kind and the roles must be the same."""
+        twin = object.__new__(Backend)
+        vars(twin).update(vars(self), metadata=metadata, name=metadata.name)
+        for name in ("digest", "packed", "reading_specials"):
+            vars(twin).pop(name, None)
         return twin
 
     def count_specials(self, text: str) -> Counter[str]:

@@ -1,7 +1,7 @@
 """Tokenizer, the one public class for every kind of tokenizer, trained or loaded."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -280,6 +280,92 @@ class Tokenizer(Displayed):
         """
         resized = resize(self._inner, vocab_size)
         return self if resized is self._inner else Tokenizer(resized)
+
+    def extend(
+        self,
+        corpus: Iterable[str],
+        add: int = 2000,
+        words: Iterable[str] = (),
+        specials: Sequence[str] = (),
+        pattern: str | None = None,
+        *,
+        name: str | None = None,
+        progress: Progress = None,
+    ) -> "Tokenizer":
+        """Make a larger BPE by carrying its training on. Every old id is kept, and no text gets longer.
+
+        Args:
+            corpus: the text to learn the new tokens from.
+            add: the number of tokens to learn.
+            words: words that become single tokens too. Inside a sentence a word starts with its space, as in ' Zurich'.
+            specials: special tokens to add.
+            pattern: a pattern to use in place of the old one: 'o200k', 'gpt4', 'gpt2', 'superwords' or a regular
+                expression. Then some texts may get longer.
+            name: what tables and charts call it. By default it is like 'gpt2+2000'.
+            progress: True or False to show or hide a progress bar, or a function to call with each update.
+
+        Returns:
+            A Tokenizer, which shows its new tokens and what they save. Its `note` says if the pattern limits that.
+
+        Example:
+            >>> tok = lm.tokenizer_from_merges([(b"u", b"g")], pattern="gpt2", name="tiny")
+            >>> wider = tok.extend(["hug", "hug", "hugs", "pug"], add=1)
+            >>> wider.name, wider.encode("hugs"), wider.pieces("hugs")
+            ('tiny+1', [257, 115], [b'hug', b's'])
+        """
+        from lmexplore.tokenization.editing.extend import extend
+
+        with reporting(progress, f"Extending {self.name}") as report:
+            return Tokenizer(extend(self._inner, as_corpus(corpus), add, words, specials, pattern, name, report))
+
+    def prune(
+        self, corpus: Iterable[str], vocab_size: int = 8192, *, name: str | None = None, progress: Progress = None
+    ) -> "Tokenizer":
+        """Make a smaller BPE by dropping the tokens that a corpus needs least. What was lossless remains so.
+
+        Args:
+            corpus: the text that it should still suit.
+            vocab_size: the new number of entries, special tokens included.
+            name: what tables and charts call it. By default it is like 'gpt2-pruned-8192'.
+            progress: True or False to show or hide a progress bar, or a function to call with each update.
+
+        Returns:
+            A Tokenizer. The kept tokens are numbered from 0 in their old order, so a model needs `map_embeddings`.
+
+        Example:
+            >>> tok = lm.tokenizer_from_merges([(b"u", b"n"), (b"u", b"g"), (b"h", b"ug")])
+            >>> tok.prune(["hug"], vocab_size=258).merges
+            [(b'u', b'g'), (b'h', b'ug')]
+        """
+        from lmexplore.tokenization.editing.prune import prune
+
+        with reporting(progress, f"Pruning {self.name}") as report:
+            return Tokenizer(prune(self._inner, as_corpus(corpus), vocab_size, name, report))
+
+    def map_embeddings(self, old: "Tokenizer", weight: Any) -> Any:
+        """Carry a model's embeddings over from the tokenizer that this one was extended or pruned from.
+
+        Args:
+            old: the tokenizer that the model was trained with.
+            weight: a tensor or an array with a row for each of its ids, such as `model.get_input_embeddings().weight`.
+
+        Returns:
+            A new one of the same type and on the same device, with a row for each id of this tokenizer. A kept token
+            has its old row, and a new token the mean of the rows of the old tokens that spell it.
+
+        Example:
+            >>> import torch
+            >>> tok = lm.tokenizer_from_merges([])
+            >>> tok.extend(["ac"], add=1).map_embeddings(tok, torch.arange(256.0)[:, None])[[97, 99, 256]]
+            tensor([[97.],
+                    [99.],
+                    [98.]])
+        """
+        from lmexplore.tokenization.editing.embeddings import map_embeddings
+
+        if not isinstance(old, Tokenizer):
+            raise Error(f"old={quote(old)} is not a Tokenizer. Give lm.load_tokenizer(...) of it, and then the weight.")
+        return map_embeddings(self._inner, old._inner, weight)
 
     def save(self, path: Location) -> Path:
         """Write the tokenizer as one tokenizer.json, which `lm.load_tokenizer`, tokenizers and transformers can read.

@@ -22,9 +22,9 @@ from lmexplore.corpus.streaming.blocks import blocks
 from lmexplore.support.inner import inner
 from lmexplore.support.progress import Report
 from lmexplore.support.ragged import Numbers
+from lmexplore.tokenization import fingerprint
 from lmexplore.tokenization.round_trip.check import RoundTrip, combine_round_trips, summary
 from lmexplore.tokenization.tokenizer import Tokenizer
-from lmexplore.tokenization.training import fingerprint
 
 RENYI_ORDER = 2.5
 # Matches a token that ends inside a UTF-8 character which it began. Each split character has exactly one such token.

@@ -13,11 +13,11 @@ from lmexplore.corpus.streaming.shards import Shard
 from lmexplore.support import ragged
 from lmexplore.support.progress import Report, silent
 from lmexplore.support.ragged import Numbers
+from lmexplore.tokenization import fingerprint
 from lmexplore.tokenization.backend import Backend
 from lmexplore.tokenization.engines.bulk import Encoded, encode_shard
 from lmexplore.tokenization.round_trip.failures import blocks_to_check, failures_in
 from lmexplore.tokenization.spelled_specials import spellings_in
-from lmexplore.tokenization.training import fingerprint
 
 ByGroup = dict[int, GroupResult]  # one tokenizer's results, by the number of the group
 

@@ -10,10 +10,10 @@ from itertools import islice
 import numpy as np
 
 from lmexplore.support.ragged import Numbers
+from lmexplore.tokenization import fingerprint
 from lmexplore.tokenization.backend import Backend
 from lmexplore.tokenization.round_trip.failures import Failure
 from lmexplore.tokenization.spelled_specials import Spellings
-from lmexplore.tokenization.training import fingerprint
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

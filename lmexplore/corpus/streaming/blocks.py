@@ -6,9 +6,10 @@ is. Where a cut could change a tokenizer's ids, the blocks on both sides are joi
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum
 from functools import lru_cache
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from lmexplore.corpus.reading import Piece
@@ -29,7 +30,11 @@ class Cut(IntEnum):
     ANYWHERE = 0
     WORD = 1  # after a letter or digit, and before whitespace or punctuation other than '
     SPACE = 2  # before a single space that stands between letters or digits
-    END = 3  # no more of the document follows
+    UNCROSSED = 3  # a SPACE that no superword lies across. Only `safe_blocks` finds these, as it depends on the tokens.
+    END = 4  # no more of the document follows
+
+
+Crosses = Callable[[str, str], bool]  # whether a token could lie across the cut between two texts
 
 
 class Block(NamedTuple):
@@ -60,10 +65,13 @@ def blocks(pieces: Iterable[Piece]) -> Iterator[Block]:
             rest = ""
 
 
-def safe_blocks(pieces: Iterable[Piece], safe: Cut) -> Iterator[list[Block]]:
-    """Yield the blocks in lists that have to be joined. Each list ends at a cut that is at least as good as `safe`."""
+def safe_blocks(pieces: Iterable[Piece], safe: Cut, crosses: Sequence[Crosses] = ()) -> Iterator[list[Block]]:
+    """Yield the blocks in lists that have to be joined. Each list ends at a cut that is at least as good as `safe`.
+
+    `crosses` has the test of each superword tokenizer that will read the blocks. With none, no cut is UNCROSSED.
+    """
     to_join = []
-    for block in blocks(pieces):
+    for block in _with_uncrossed(blocks(pieces), crosses) if crosses else blocks(pieces):
         to_join.append(block)
         if block.offset + len(block.text) - to_join[0].offset > JOINED_CHARS:
             raise Error(
@@ -74,6 +82,12 @@ def safe_blocks(pieces: Iterable[Piece], safe: Cut) -> Iterator[list[Block]]:
         if block.cut >= safe:
             yield to_join
             to_join = []
+
+
+def _with_uncrossed(found: Iterable[Block], crosses: Sequence[Crosses]) -> Iterator[Block]:
+    for block, following in pairwise(chain(found, [Block("", 0, 0, Cut.END, True)])):
+        is_uncrossed = block.cut == Cut.SPACE and not any(test(block.text, following.text) for test in crosses)
+        yield block._replace(cut=Cut.UNCROSSED) if is_uncrossed else block
 
 
 @lru_cache(4096)

@@ -3,14 +3,14 @@
 A chunk caches what depends on its text alone, so that it is worked out only once for several tokenizers.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from lmexplore.corpus.reading import Piece
-from lmexplore.corpus.streaming.blocks import Block, Cut, safe_blocks
+from lmexplore.corpus.streaming.blocks import Block, Crosses, Cut, safe_blocks
 from lmexplore.corpus.streaming.words import Words, words_of
 from lmexplore.support.ragged import Numbers
 
@@ -67,11 +67,11 @@ class JoinedBlocks:
         return words_of(self.single_blocks, self._safe)
 
 
-def chunks(pieces: Iterable[Piece], safe: Cut) -> Iterator[Chunk]:
+def chunks(pieces: Iterable[Piece], safe: Cut, crosses: Sequence[Crosses] = ()) -> Iterator[Chunk]:
     """Chunks of about CHUNK_CHARS characters. Each ends at a cut that is at least as good as `safe`."""
     pending: list[Block] = []
     size = 0
-    for to_join in safe_blocks(pieces, safe):
+    for to_join in safe_blocks(pieces, safe, crosses):
         pending += to_join
         first, last = to_join[0], to_join[-1]
         size += last.offset + len(last.text) - first.offset + _BLOCK_COST

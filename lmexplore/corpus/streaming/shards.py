@@ -93,7 +93,7 @@ def _forward_to_safe_cut(corpus: Selection, border: Border, safe: Cut) -> Border
     if border.offset == 0:
         return border
     next_document = Border(border.document + 1, 0)
-    if safe < Cut.END:
+    if safe <= Cut.SPACE:
         for block in blocks(corpus.between(border, next_document)):
             if safe <= block.cut < Cut.END:
                 return Border(border.document, block.offset + len(block.text))

@@ -1,6 +1,7 @@
 """A BPE at any smaller size. Training only appends merges, so dropping the last ones is the same as stopping early."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -10,7 +11,8 @@ import numpy as np
 from lmexplore.support.errors import Error, quote, whole_number
 from lmexplore.support.ragged import Numbers
 from lmexplore.tokenization.backend import Backend
-from lmexplore.tokenization.spec.metadata import Metadata
+from lmexplore.tokenization.spec.metadata import Edit, Metadata
+from lmexplore.tokenization.spec.spec import Spec
 
 _WHY_NOT = {
     "wordpiece": "WordPiece takes the longest match, so dropping one entry can move every later cut in a word",
@@ -21,13 +23,19 @@ _WHY_NOT = {
 class MergeOrder:
     """The vocabulary size at which each entry of a BPE appears. It refuses a tokenizer that cannot be resized.
 
-    The entries that no merge makes are there at every size. Unused ids count as the last to appear.
+    The entries that no merge makes are there at every size. Unused ids count as the last to appear, or in an extended
+    tokenizer as the last before its new tokens. So at each size from `base_size` up, its base's ids are kept.
     """
 
     def __init__(self, tokenizer: Backend) -> None:
         self.tokenizer, self.parts = tokenizer, tokenizer.parts
-        self.added_ids = [*self.parts, *sorted(tokenizer.vocabulary.unused_ids)]  # in the order in which they appear
+        edit = tokenizer.metadata.edit
+        first_new = edit.base_size if edit and edit.action == "extend" else tokenizer.vocab_size
+        old, new = ([made for made in self.parts if (made >= first_new) == is_new] for is_new in (False, True))
+        self.added_ids = [*old, *sorted(tokenizer.vocabulary.unused_ids), *new]  # in the order in which they appear
         self.min_size, self.max_size = tokenizer.vocab_size - len(self.added_ids), tokenizer.vocab_size
+        # For an extended tokenizer, the size at which it has none of its new merges.
+        self.base_size = self.max_size - len(new) if first_new < self.max_size else None
         self.appears_at = np.full(self.max_size, self.min_size)  # (vocab_size,)
         self.appears_at[self.added_ids] = np.arange(self.min_size + 1, self.max_size + 1)
         self._last_text: tuple[str, list[int], list[tuple[int, int]]] | None = None
@@ -58,19 +66,16 @@ class MergeOrder:
     def resized(self, size: int) -> Backend:
         if size == self.max_size:
             return self.tokenizer
-        tokenizer, spec = self.tokenizer, self.tokenizer.spec
         kept = np.flatnonzero(self.appears_at <= size).tolist()
-        new_ids = {old: new for new, old in enumerate(kept)}
-        spellings = [each or "" for each in tokenizer.vocabulary.spellings]
-        merges = [(spellings[left], spellings[right]) for made, (left, right) in self.parts.items() if made in new_ids]
-        added = [token.with_id(new_ids[tokenizer.engine.token_to_id(token.content)]) for token in spec.added_tokens]
-        smaller = spec.with_model(spec.model.renumbered(new_ids, merges)).with_added_tokens(added)
-        return Backend(smaller, self._metadata_at(size))
+        return Backend(keeping_only(self.tokenizer, kept), self._metadata_at(size))
 
     def name_at(self, size: int) -> str:
         """The tokenizer's name with the new size in place of the old, or after it if the name has no size."""
         if size == self.max_size:
             return self.tokenizer.name
+        edit = self.tokenizer.metadata.edit
+        if edit and self.base_size and self.tokenizer.name == extended_name(edit, self.max_size):
+            return extended_name(edit, size) if size >= self.base_size else f"{edit.base}-{size}"
         name, old = self.tokenizer.name, self.tokenizer.metadata.settings.get("vocab_size", self.max_size)
         renamed, found = re.subn(rf"-{re.escape(str(old))}(?=-|$)", f"-{size}", name, count=1)
         return renamed if found else f"{name}-{size}"
@@ -113,10 +118,13 @@ class MergeOrder:
 
     def _metadata_at(self, size: int) -> Metadata:
         metadata = self.tokenizer.metadata
-        settings = metadata.settings
-        if settings:  # a tokenizer that we did not train has none
-            settings = {**settings, "vocab_size": size}
-        return replace(metadata, name=self.name_at(size), note=None, settings=settings)
+        if self.base_size and size < self.base_size:  # no merge of the extension is left
+            metadata = replace(metadata, settings={}, training=None)
+        elif metadata.edit:
+            metadata = metadata.with_edit(replace(metadata.edit, tokens={}), size)
+        elif metadata.settings:  # a tokenizer that we did not train has none
+            metadata = replace(metadata, settings={**metadata.settings, "vocab_size": size})
+        return replace(metadata, name=self.name_at(size), note=None)
 
     def _why_not_resizable(self) -> str | None:
         tokenizer = self.tokenizer
@@ -148,6 +156,19 @@ class MergeOrder:
     def _quoted(self, number: int) -> str:
         before, after = self.tokenizer.vocabulary.marks(number)
         return quote(before + self.tokenizer.vocabulary.pieces[number].decode(errors="backslashreplace") + after)
+
+
+def keeping_only(tokenizer: Backend, kept: Sequence[int]) -> Spec:
+    """The BPE with only these ids, numbered from 0 in this order. They include its added tokens and their own parts."""
+    spec, new_ids = tokenizer.spec, {old: new for new, old in enumerate(kept)}
+    spellings = [each or "" for each in tokenizer.vocabulary.spellings]
+    merges = [(spellings[left], spellings[right]) for made, (left, right) in tokenizer.parts.items() if made in new_ids]
+    added = [token.with_id(new_ids[tokenizer.engine.token_to_id(token.content)]) for token in spec.added_tokens]
+    return spec.with_model(spec.model.renumbered(new_ids, merges)).with_added_tokens(added)
+
+
+def extended_name(edit: Edit, size: int) -> str:
+    return f"{edit.base}+{size - edit.base_size}"
 
 
 def resize(tokenizer: Backend, vocab_size: object) -> Backend:

@@ -22,6 +22,6 @@ def engine_for(tokenizer: Backend, n_chars: int) -> Engine:
     if n_chars >= LEAST_CHARS:
         if n_chars >= CHARS_PER_ENTRY * tokenizer.vocab_size and (fast := gigatoken_engine.engine(tokenizer)):
             return fast
-        if tokenizer.safe_cut < Cut.END:
+        if tokenizer.safe_cut <= Cut.SPACE:
             return WordCache(tokenizer)
     return partial(reference.by_reference, tokenizer)

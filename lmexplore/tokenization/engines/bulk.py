@@ -38,7 +38,8 @@ def encode_shard(
     total, done = shard.weight, 0
     report(phase, 0, total)
     engines = [engine_for(tokenizer, shard.n_chars) for tokenizer in tokenizers]
-    for chunk in chunks(shard.pieces, max(tokenizer.safe_cut for tokenizer in tokenizers)):
+    crosses = [test for tokenizer in tokenizers for test in tokenizer.crosses]
+    for chunk in chunks(shard.pieces, max(tokenizer.safe_cut for tokenizer in tokenizers), crosses):
         for index, (tokenizer, engine) in enumerate(zip(tokenizers, engines, strict=True)):
             report(phase, done, total)
             yield index, _encode(tokenizer, engine, chunk)

@@ -50,7 +50,7 @@ def _remedy(tokenizer: Backend, cause: str) -> str:
 
 def settings_to_change(tokenizer: Backend, cause: str) -> dict[str, Any]:
     """New values for keywords of train_tokenizer. If no one setting explains the cause, every lossy one is undone."""
-    if tokenizer.metadata.training is None:
+    if not tokenizer.metadata.can_be_trained_again:
         return {}
     settings, kind = tokenizer.metadata.settings, tokenizer.kind
     changes: dict[str, Any] = {}

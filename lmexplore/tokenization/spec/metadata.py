@@ -1,7 +1,7 @@
 """What lmexplore records about a tokenizer. It is saved under `model.lmexplore`, where `tokenizers` ignores it."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from lmexplore.support.errors import Error, quote, valid_text
@@ -17,7 +17,18 @@ class Training:
     corpus: str  # its name
     n_bytes: int
     sha256: str
-    sample: str  # hashes of some of its sentences; see training/fingerprint.py
+    sample: str  # hashes of some of its sentences; see fingerprint.py
+
+
+@dataclass(frozen=True)
+class Edit:
+    """How `extend` or `prune` made a tokenizer from another, its base."""
+
+    action: str  # "extend" or "prune"
+    base: str  # its name
+    base_size: int
+    # The tokens that the corpus took before and after, by group. All of it is under "". Empty after a resize.
+    tokens: Mapping[str, Sequence[int]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -31,6 +42,19 @@ class Metadata:
     note: str | None = None  # such as why the vocabulary is smaller than was asked for
     settings: dict[str, Any] = field(default_factory=dict)
     training: Training | None = None
+
+    @property
+    def edit(self) -> Edit | None:
+        """It is kept among the settings, since release 0.1.0 refuses any other new key."""
+        return Edit(**self.settings["edit"]) if "edit" in self.settings else None
+
+    @property
+    def can_be_trained_again(self) -> bool:
+        """Whether the settings are keywords of `train_tokenizer`."""
+        return self.training is not None and self.edit is None
+
+    def with_edit(self, edit: Edit, vocab_size: int) -> "Metadata":
+        return replace(self, settings={"vocab_size": vocab_size, "edit": asdict(edit)})
 
     def to_json(self) -> dict[str, Any]:
         return {"format": FORMAT, **asdict(self)}
@@ -63,9 +87,13 @@ def read_metadata(saved: Any, label: str) -> Metadata:
             raise TypeError("name, kind and pattern must be text")
         if not all(isinstance(each, str | None) for each in (metadata.eos, metadata.bos, metadata.pad)):
             raise TypeError("eos, bos and pad must be text or null")
+        if edit := metadata.edit:
+            counts = [edit.base_size, *(each for before, after in edit.tokens.values() for each in (before, after))]
+            if not all(type(each) is int for each in counts):
+                raise TypeError("sizes and counts must be whole numbers")
     except Error:
         raise
-    except (KeyError, TypeError, ValueError) as error:
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise Error(
             f"The model.{KEY} entry of {label} is damaged ({error}). Delete it to load the tokenizer without it."
         ) from None

@@ -80,9 +80,12 @@ class Model:
     def has_entry(self, spelling: str) -> bool:
         return to_text(spelling) in self.text and spelling in self.entries().ids  # the first test mostly saves parsing
 
-    def with_entries_added(self, ids: Mapping[str, int]) -> "Model":
+    def with_entries_added(self, ids: Mapping[str, int], merges: Merges = ()) -> "Model":
+        """The new merges rank after those that it has."""
         model = self.to_json()
         model["vocab"].update(ids)
+        if merges:
+            model["merges"] += merges
         return Model.from_json(model)
 
     def without_entries(self, spellings: Iterable[str]) -> "Model":

@@ -1,6 +1,6 @@
 """Patterns, the regular expressions that divide text into words before the model sees it, and their names."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from lmexplore.tokenization.spec.steps import Step, split_on
 
@@ -19,6 +19,36 @@ PATTERNS = {
 QWEN = PATTERNS["gpt4"].replace(r"\p{N}{1,3}", r"\p{N}")
 TEKKEN = PATTERNS["o200k"].replace(r"\p{N}{1,3}", r"\p{N}").replace(f"{_CLITIC}?", "")
 
+MOST_DIGITS = 12
+_THREE_DIGITS, _ALL_DIGITS = r"\p{N}{1,3}", r" ?\p{N}+"
+# The pattern of superwords. It stops only at numbers and line ends, and keeps line ends with the text before them.
+PHRASES = rf"{_THREE_DIGITS}|[^\p{{N}}\r\n]+(?:\s*[\r\n])?|\s*[\r\n]"
+
+
+def digit_groups(digits: int, side: str, lead: str = "") -> str:
+    """Matches the groups of a number's digits, counted from its 'left' or 'right'. A group may start with `lead`."""
+    up_to, whole = rf"\p{{N}}{{1,{digits}}}", rf"\p{{N}}{{{digits}}}"
+    if side == "left" or digits == 1:
+        return lead + up_to
+    # Only a number's first group looks ahead. If each did, the time would grow with the square of the length.
+    return rf"(?<=\p{{N}}){whole}|{lead}{up_to}(?=(?>(?:{whole})*)(?!\p{{N}}))"
+
+
+def _regrouped(regex: str, digits: int, side: str) -> str:
+    if regex == PATTERNS["gpt2"]:
+        return regex.replace(_ALL_DIGITS, digit_groups(digits, side, " ?"))
+    return regex.replace(_THREE_DIGITS, digit_groups(digits, side))
+
+
+_GROUPINGS = [(digits, side) for digits in range(1, MOST_DIGITS + 1) for side in ("left", "right")]
+_DIGITS_ALONE = {digit_groups(*grouping) for grouping in _GROUPINGS}
+# Each of our patterns with each grouping of digits, and the pattern that it was made from.
+_BASES = {
+    regex: base
+    for base in (*PATTERNS.values(), PHRASES)
+    for regex in (base, *(_regrouped(base, *g) for g in _GROUPINGS))
+} | {QWEN: PATTERNS["gpt4"]}
+
 # The engine has splitters that drop spaces. These patterns cut in the same places, and keep a space with the next word.
 _GAPS, _PUNCTUATION = r"\s+(?!\S)|\s+", r"\p{P}!-/:-@\[-`{-~"
 _WORD = r"\p{Alphabetic}\p{M}\p{Nd}\p{Pc}\x{200C}\x{200D}"  # Unicode's \w, which is not quite Oniguruma's
@@ -33,6 +63,8 @@ _SPLITTER_NAMES = {"WhitespaceSplit": "spaces", "Whitespace": "words", "BertPreT
 _REGEX_NAMES = {regex: name for name, regex in PATTERNS.items()} | {
     regex: _SPLITTER_NAMES.get(step_type, "spaces") for step_type, regex in SPACES_KEPT.items()
 }
+_REGEX_NAMES |= dict.fromkeys(_DIGITS_ALONE, "digits")
+_REGEX_NAMES |= {regex: "superwords" for regex, base in _BASES.items() if base == PHRASES}
 
 
 def is_only_a_label(pattern: str) -> bool:
@@ -44,6 +76,23 @@ def is_only_a_label(pattern: str) -> bool:
 def splitters_for(pattern: str | None) -> list[Step]:
     """The pre-tokenizer steps for a user's `pattern=`, which is a name, a regular expression or None."""
     return [] if pattern is None else [split_on(PATTERNS.get(pattern, pattern))]
+
+
+def with_digits(splitters: Sequence[Step], digits: int, side: str) -> list[Step]:
+    """The same splitters, but for how they group digits. Before any but our own, a step is put that does only that."""
+    if len(splitters) == 1 and (base := base_of(splitters[0])):
+        return [split_on(_regrouped(base, digits, side))]
+    return [split_on(digit_groups(digits, side)), *(step for step in splitters if step.regex not in _DIGITS_ALONE)]
+
+
+def base_of(step: Step) -> str | None:
+    """Which of our regular expressions the step splits with, however it groups digits. None if it is none of them."""
+    return _BASES.get(step.regex or "") if _keeps_matches(step) else None
+
+
+def joins_words(step: Step) -> bool:
+    """Whether it splits with the pattern of superwords."""
+    return base_of(step) == PHRASES
 
 
 def name_of_pattern(pattern: str | None) -> str:
@@ -72,7 +121,8 @@ def name_of_step(step: Step) -> str | None:
 
 def ends_words_as_gpt(step: Step) -> bool:
     """Whether a word always ends where whitespace or punctuation follows a letter or digit, whatever comes next."""
-    return name_of_step(step) in PATTERNS or (step.regex in (QWEN, TEKKEN) and _keeps_matches(step))
+    is_ours = name_of_step(step) in PATTERNS or base_of(step) in PATTERNS.values()
+    return is_ours or (step.regex == TEKKEN and _keeps_matches(step))
 
 
 def _keeps_matches(step: Step) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from lmexplore.corpus.streaming.blocks import Cut
 from lmexplore.tokenization.spec.added_tokens import AddedToken
-from lmexplore.tokenization.spec.patterns import ends_words_as_gpt, name_of_step
+from lmexplore.tokenization.spec.patterns import ends_words_as_gpt, joins_words, name_of_step
 from lmexplore.tokenization.spec.spec import Spec
 from lmexplore.tokenization.spec.steps import (
     DROP_LAST_SPACE,
@@ -38,7 +38,7 @@ def safe_cut_around(tokens: Sequence[AddedToken]) -> Cut:
 
 
 def safe_cut_for_words(spec: Spec, reads_specials: bool = False) -> Cut:
-    """The lowest grade of cut that leaves the pre-tokenizer's words as they are, whatever the model is."""
+    """The lowest grade of cut that leaves the pre-tokenizer's words as they are, or for superwords their tokens."""
     splitters = spec.pre_tokenizers
     added = _read_in_text(spec, reads_specials)
     if (
@@ -48,13 +48,22 @@ def safe_cut_for_words(spec: Spec, reads_specials: bool = False) -> Cut:
     ):
         return Cut.END
     # Later steps work inside the words of the first, so the first decides.
-    first = next((step for step in splitters if step.type != "Digits"), None)
+    first = next((step for step in splitters if name_of_step(step) != "digits"), None)
     if first is None:
         return Cut.END
     sees_raw_text = first is splitters[0] and not (spec.normalizers or added or first.add_prefix_space)
     if ends_words_as_gpt(first):
         return Cut.WORD if sees_raw_text else Cut.SPACE
+    if joins_words(first):
+        return Cut.UNCROSSED if _only_merges_bytes(spec) else Cut.END
     return Cut.SPACE if name_of_step(first) in ("spaces", "words") else Cut.END
+
+
+def _only_merges_bytes(spec: Spec) -> bool:
+    """Then the two sides of a cut are merged as they would be alone, unless a token lies across it."""
+    model = spec.model
+    is_plain_bpe = model.type == "BPE" and not (model.ignore_merges or model.prefix or model.suffix)
+    return is_plain_bpe and spec.pre_tokenizers[1:] == (byte_level(),)
 
 
 def _is_local(normalizer: Step) -> bool:

@@ -101,6 +101,10 @@ class Spec:
     def with_added_tokens(self, tokens: Iterable[AddedToken]) -> "Spec":
         return replace(self, added_tokens=tuple(tokens))
 
+    def with_splitters(self, splitters: Sequence[Step]) -> "Spec":
+        """A byte-level tokenizer with another pattern."""
+        return replace(self, pre_tokenizer=combine(then_spell_in_bytes(splitters), "pretokenizers"))
+
     def has_token(self, spelling: str) -> bool:
         return any(token.content == spelling for token in self.added_tokens) or self.model.has_entry(spelling)
 

@@ -2,25 +2,44 @@
 
 Standard input holds one JSON line for the job, a line for each text, then an empty line. The tokenizer comes back on
 standard output, and the trainer's progress on standard error.
+
+A job has a `trainer` and its `options`. The trainer is "sentencepiece", or a class of `tokenizers.trainers`, which also
+needs the `spec` of the tokenizer to train.
 """
 
+import io
 import json
 import os
 import sys
 import threading
 from collections.abc import Iterator
-
-import tokenizers
+from typing import Any
 
 
 def main() -> None:
     job = json.loads(_read_line())
-    tokenizer = tokenizers.Tokenizer.from_str(job["spec"])
-    trainer = getattr(tokenizers.trainers, job["trainer"])(**job["options"])
-    tokenizer.train_from_iterator(_texts(), trainer)
-    sys.stdout.buffer.write(tokenizer.to_str().encode())
+    train = _with_sentencepiece if job["trainer"] == "sentencepiece" else _with_tokenizers
+    sys.stdout.buffer.write(train(job).encode())
     sys.stdout.flush()
     os._exit(0)  # a normal exit would trip over the thread that is still reading standard input
+
+
+def _with_tokenizers(job: dict[str, Any]) -> str:
+    import tokenizers
+
+    tokenizer = tokenizers.Tokenizer.from_str(job["spec"])
+    tokenizer.train_from_iterator(_texts(), getattr(tokenizers.trainers, job["trainer"])(**job["options"]))
+    return str(tokenizer.to_str())
+
+
+def _with_sentencepiece(job: dict[str, Any]) -> str:
+    import sentencepiece
+
+    file = io.BytesIO()
+    sentencepiece.SentencePieceTrainer.train(sentence_iterator=_texts(), model_writer=file, **job["options"])
+    model = sentencepiece.SentencePieceProcessor(model_proto=file.getvalue())
+    vocab = [(model.id_to_piece(n), model.get_score(n)) for n in range(len(model)) if not model.is_unknown(n)]
+    return json.dumps({"model": {"vocab": vocab}})
 
 
 def _texts() -> Iterator[str]:

@@ -14,16 +14,13 @@ from typing import IO, Any
 from lmexplore.support.errors import Error
 from lmexplore.support.progress import Report
 from lmexplore.tokenization.spec.model import Entries
-from lmexplore.tokenization.spec.spec import Spec
 
 _POLL_SECONDS = 0.1
 _PHASES = {"Tokenize words": "counting pairs", "Count pairs": "counting pairs", "Compute merges": "merging"}
 
 
-def train_in_child(
-    spec: Spec, trainer: str, options: dict[str, Any], texts: Iterable[str], n_chars: int, report: Report
-) -> Entries:
-    """Run `tokenizers.trainers.<trainer>(**options)` on the texts, and return the entries that it learned."""
+def train_in_child(job: dict[str, Any], texts: Iterable[str], n_chars: int, report: Report) -> Entries:
+    """Run a trainer on the texts, and return the entries that it learned. child_main.py describes the job."""
     # The threads below replace this, and only the calling thread reports it.
     status: tuple[str, int, int | None] = ("reading", 0, n_chars)
     report(*status)
@@ -32,7 +29,7 @@ def train_in_child(
         nonlocal status
         done = 0
         with contextlib.suppress(OSError):  # the child has ended, and its exit status says why
-            pipe.write(json.dumps({"spec": spec.to_text(), "trainer": trainer, "options": options}).encode() + b"\n")
+            pipe.write(json.dumps(job).encode() + b"\n")
             for text in texts:
                 pipe.write(json.dumps(text, ensure_ascii=False).encode() + b"\n")
                 done += len(text)

@@ -55,7 +55,9 @@ def pipeline(settings: Settings, model: Model, extra_splitters: Sequence[Step] =
 def _pre_tokenizers(settings: Settings, extra_splitters: Sequence[Step]) -> list[Step]:
     splitters = [simple_step("WhitespaceSplit")] if drops_spaces(settings) else []
     splitters += settings.splitters
-    if settings.kind == "unigram" and settings.pattern_name not in PATTERNS:  # a named pattern cuts there anyway
+    if (
+        settings.kind == "unigram" and settings.pattern_name.removeprefix("digits+") not in PATTERNS
+    ):  # a named pattern cuts there anyway
         splitters.append(RESERVED_SPLITTER)
     splitters += extra_splitters
     if not spelled_in_bytes(settings):

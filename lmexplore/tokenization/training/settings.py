@@ -6,18 +6,27 @@ They are checked here because the trainers of `tokenizers` silently ignore a set
 import numbers
 import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from lmexplore.support.errors import Error, choice, plain, quote, suggest, valid_text, whole_number
 from lmexplore.tokenization.spec.added_tokens import checked_specials
-from lmexplore.tokenization.spec.patterns import PATTERNS, name_of_pattern, splitters_for
+from lmexplore.tokenization.spec.patterns import (
+    MOST_DIGITS,
+    PATTERNS,
+    PHRASES,
+    base_of,
+    name_of_pattern,
+    splitters_for,
+    with_digits,
+)
 from lmexplore.tokenization.spec.regex_dialect import checked_pattern
 from lmexplore.tokenization.spec.steps import Steps
 from lmexplore.tokenization.spec.vocabulary import MOST_ENTRIES
 
 KINDS = ("bpe", "wordpiece", "unigram", "word", "char", "byte")
 SUBWORD = ("bpe", "wordpiece", "unigram")
+UNIGRAM_TRAINERS = ("tokenizers", "sentencepiece")
 DEFAULT_SIZE = 4096
 UNIGRAM_SAMPLE = 4_000_000  # bytes; Unigram learns from a sample because its trainer is several times slower
 _SAMPLE_PER_ENTRY = 250
@@ -43,6 +52,11 @@ _APPLIES = {
     "initial_alphabet": SUBWORD,
     "continuing_subword_prefix": ("bpe", "wordpiece"),
     "end_of_word_suffix": ("bpe",),
+    "digits": SUBWORD,
+    "digits_from": SUBWORD,
+    "superwords": ("bpe",),
+    "balance_groups": ("bpe",),
+    "trainer": ("unigram",),
 }
 # These need byte_level=False, the classic form.
 _CLASSIC_ONLY = ("limit_alphabet", "initial_alphabet", "continuing_subword_prefix", "end_of_word_suffix")
@@ -84,6 +98,11 @@ class Settings:
     sample: int | str | None = None  # bytes, or "all"
     seed: int = 0
     read_specials: bool = False
+    digits: int | None = None
+    digits_from: str = "left"
+    superwords: float = 0
+    balance_groups: bool = False
+    trainer: str = "tokenizers"
     like: Like | None = None  # stands in for `pattern` and `normalize`
 
     def changed(self) -> dict[str, Any]:
@@ -111,14 +130,20 @@ class Settings:
     def pattern_name(self) -> str:
         if self.kind not in SUBWORD:
             return "spaces" if self.kind == "word" else "none"
-        return self.like.pattern_name if self.like else name_of_pattern(self.pattern)
+        if self.superwords:
+            return "superwords"
+        name = self.like.pattern_name if self.like else name_of_pattern(self.pattern)
+        return "+".join(dict.fromkeys(["digits", *name.split("+")])).removesuffix("+none") if self.digits else name
 
     @property
     def splitters(self) -> Steps:
         """The pattern, as steps of a pre-tokenizer."""
         if self.kind not in SUBWORD:
             return ()
-        return self.like.splitters if self.like else tuple(splitters_for(self.pattern))
+        splitters = self.like.splitters if self.like else tuple(splitters_for(self.pattern))
+        if self.superwords:
+            splitters = tuple(splitters_for(PHRASES))
+        return tuple(with_digits(splitters, self.digits, self.digits_from)) if self.digits else splitters
 
 
 _DEFAULTS = {each.name: each.default for each in fields(Settings) if each.name not in ("kind", "vocab_size")}
@@ -148,7 +173,36 @@ def checked_settings(kind: object, vocab_size: object = None, **given: Any) -> S
     n = len(settings.initial_alphabet)
     if settings.limit_alphabet and settings.limit_alphabet < n:
         raise Error(f"limit_alphabet={settings.limit_alphabet} is below the {n} of initial_alphabet. Use {n} or more.")
+    _check_design(settings)
     return settings
+
+
+def _check_design(settings: Settings) -> None:
+    """Refuse what cannot go with `digits_from`, `superwords`, `balance_groups` or `trainer`."""
+    changed = settings.changed()
+    if "digits_from" in changed and not settings.digits:
+        raise Error("digits_from='right' says where the groups of digits start. Add their size, such as digits=3.")
+    for key in ("superwords", "balance_groups"):
+        if key in changed and not settings.byte_level:
+            raise Error(f"{key}={changed[key]} is for byte-level BPE. Leave out byte_level=False.")
+    if settings.balance_groups and settings.sample_bytes:
+        raise Error(
+            "balance_groups=True needs the same text in each group, and a sample would keep different parts of them. "
+            "Leave out sample=."
+        )
+    if settings.trainer == "sentencepiece" and not 0.5 <= settings.shrinking_factor <= 0.95:
+        raise Error(f"shrinking_factor={settings.shrinking_factor} is refused by SentencePiece. Use 0.5 to 0.95.")
+    for key, most in (("n_sub_iterations", 10), ("max_token_length", 512)):
+        if settings.trainer == "sentencepiece" and changed.get(key, 0) > most:
+            raise Error(f"{key}={changed[key]} is refused by SentencePiece. Use {most} or less.")
+    # With another pattern, some tokens of the first stage would lie across a cut of the second, and never be used.
+    within_words = replace(settings, superwords=0).splitters
+    if settings.superwords and [*map(base_of, within_words)] not in ([PATTERNS["o200k"]], [PATTERNS["gpt4"]]):
+        given = "like" if settings.like else "pattern"
+        raise Error(
+            f"superwords={settings.superwords} needs words that stop at numbers and line ends, as superwords do, and "
+            f"{given}={quote(changed[given])} gives others. Leave out {given}=, or use pattern='gpt4'."
+        )
 
 
 def _checked_value(key: str, value: Any) -> Any:
@@ -171,7 +225,17 @@ def _checked_value(key: str, value: Any) -> Any:
             return value if value == "all" else whole_number(key, value, 1)
         case "seed":
             return whole_number(key, value, 0, 2**63)
-        case "byte_level" | "read_specials":
+        case "digits":
+            return whole_number(key, value, 1, MOST_DIGITS)
+        case "digits_from":
+            return choice(key, value, ("left", "right"))
+        case "trainer":
+            return choice(key, value, UNIGRAM_TRAINERS)
+        case "superwords":
+            if value is True or not isinstance(value, numbers.Real) or not 0 <= float(value) < 1:
+                raise Error(f"{key}={quote(value)} is not a share of the vocabulary. Use from 0 to under 1, like 0.25.")
+            return float(value)
+        case "byte_level" | "read_specials" | "balance_groups":
             return choice(key, value, (True, False))
         case "min_frequency":
             return max(1, whole_number(key, value, 0, 2**63))
@@ -213,6 +277,12 @@ def _name_tag(key: str, value: Any) -> str:
             return "sample-all"
         case "read_specials":
             return "readspecials"
+        case "digits_from" | "trainer":
+            return str(value)
+        case "balance_groups":
+            return "balanced"
+        case "superwords":
+            return f"super{100 * value:g}"
         case "like":
             return f"like-{value}"
         case "initial_alphabet":

@@ -13,13 +13,16 @@ from lmexplore.support.errors import Error, plain, quote, warn
 from lmexplore.support.inner import inner
 from lmexplore.support.progress import Progress, Report, reporting
 from lmexplore.tokenization.backend import Backend
+from lmexplore.tokenization.fingerprint import training_record
 from lmexplore.tokenization.loading.inferred_metadata import roles_warning
 from lmexplore.tokenization.loading.load import load_tokenizer
 from lmexplore.tokenization.spec.added_tokens import check_not_in_model
 from lmexplore.tokenization.spec.metadata import Metadata, Training, checked_name, roles_by_position
 from lmexplore.tokenization.spec.model import Model
+from lmexplore.tokenization.spec.patterns import name_of_pattern
 from lmexplore.tokenization.tokenizer import Tokenizer
 from lmexplore.tokenization.training.like import settings_like
+from lmexplore.tokenization.training.own_bpe import groups_of
 from lmexplore.tokenization.training.pipeline import pipeline, spelled_in_bytes
 from lmexplore.tokenization.training.settings import SUBWORD, Settings, checked_settings
 from lmexplore.tokenization.training.text_counts import count_text, pattern_matches
@@ -31,6 +34,7 @@ class _Default(str):
 
 
 _O200K = _Default("o200k")
+_MOST_BALANCED = 1000
 
 
 def train_tokenizer(
@@ -49,6 +53,11 @@ def train_tokenizer(
     sample: int | str | None = None,
     seed: int = 0,
     read_specials: bool = False,
+    digits: int | None = None,
+    digits_from: str = "left",
+    superwords: float = 0,
+    balance_groups: bool = False,
+    trainer: str = "tokenizers",
     progress: Progress = None,
     **trainer_settings: Any,
 ) -> Tokenizer:
@@ -74,6 +83,12 @@ def train_tokenizer(
             if that is more, and the other kinds take all.
         seed: chooses the sample.
         read_specials: take the spellings of `specials` in the text for those tokens, and so learn nothing from them.
+        digits: the most digits in one token of a subword kind. By default the pattern decides.
+        digits_from: 'left' cuts 1234567 as 123 456 7 with `digits=3`, and 'right' as 1 234 567.
+        superwords: for 'bpe', the share of the vocabulary that is learnt last and may span spaces, such as 0.25.
+        balance_groups: for 'bpe' on groups that are translations of one text. Each merge goes to the group that needs
+            the most tokens at that moment.
+        trainer: whose Unigram trainer is used: that of 'tokenizers' or of 'sentencepiece'.
         progress: True or False to show or hide a progress bar, or a function to call with each update.
         **trainer_settings: `shrinking_factor` and `n_sub_iterations` for 'unigram'. With `byte_level=False`, also
             `limit_alphabet`, `initial_alphabet`, `continuing_subword_prefix` and `end_of_word_suffix`.
@@ -103,20 +118,25 @@ def train_tokenizer(
         sample=sample,
         seed=seed,
         read_specials=read_specials,
+        digits=digits,
+        digits_from=digits_from,
+        superwords=superwords,
+        balance_groups=balance_groups,
+        trainer=trainer,
+        like=None if like is None else settings_like(inner(load_tokenizer(like, progress=progress))),
         **trainer_settings,
     )
-    if like is not None:
-        settings = replace(settings, like=settings_like(inner(load_tokenizer(like, progress=progress))))
     name = settings.name if name is None else checked_name(name)
     with reporting(progress, f"Training {name}") as report:
         text.origin.index(report)
+        balance_note = _balance_note(text) if settings.balance_groups else None
         model, training = _cached_or_trained(text, settings, report)
         pattern_note = _pattern_note(text, settings, report)
     check_not_in_model(settings.specials, model)
     eos, bos, pad = roles_by_position(settings.specials)
     warn(roles_warning({"eos": eos, "bos": bos, "pad": pad}))
     shortfall_note = _shortfall_note(settings, model.n_entries + len(settings.specials), training.n_bytes)
-    note = " ".join(filter(None, (pattern_note, shortfall_note))) or None
+    note = " ".join(filter(None, (pattern_note, balance_note, shortfall_note))) or None
     # Passing through JSON turns tuples into lists, so that the settings are the same after saving and loading.
     recorded = json.loads(json.dumps({"vocab_size": settings.vocab_size, **settings.changed()}))
     metadata = Metadata(name, settings.kind, settings.pattern_name, eos, bos, pad, note, recorded, training)
@@ -124,7 +144,8 @@ def train_tokenizer(
 
 
 def _cached_or_trained(text: Selection, settings: Settings, report: Report) -> tuple[Model, Training]:
-    key = result_cache.key("model", repr(settings), text.digest)
+    groups = [group.digest for group in groups_of(text)] if settings.balance_groups else []
+    key = result_cache.key("model", repr(settings), text.digest, *groups)
     if cached := result_cache.load(key):
         report("from the cache", 1, 1)
         (model_json, training_json), _ = cached
@@ -142,18 +163,34 @@ def _cached_or_trained(text: Selection, settings: Settings, report: Report) -> t
 def _train(text: Selection, settings: Settings, report: Report) -> tuple[Model, Training]:
     size = settings.sample_bytes
     sample = sampled(text, size, settings.seed, report) if size and size < text.n_bytes else text
-    counted = count_text(sample, settings, report)
-    if not text.n_chars or not (counted.counts or spelled_in_bytes(settings)):
+    training, counts = training_record(sample, report), count_text(sample, settings, report)
+    if not text.n_chars or not (counts or spelled_in_bytes(settings)):
         raise Error(f"{text.name} holds no text that {settings.kind} could learn from. Give it some.")
-    return TRAINERS[settings.kind](settings, counted.counts, sample, report), counted.training
+    return TRAINERS[settings.kind](settings, counts, sample, report), training
 
 
 def _pattern_note(text: Selection, settings: Settings, report: Report) -> str | None:
-    if settings.like or settings.pattern_name != "custom" or pattern_matches(text, settings, report):
+    if settings.like or name_of_pattern(settings.pattern) != "custom" or pattern_matches(text, settings, report):
         return None
     return (
         f"The pattern {quote(settings.pattern)} matches nothing in the training text, so it cut that text into no "
         "words. Check the regular expression, or use pattern='o200k'."
+    )
+
+
+def _balance_note(text: Selection) -> str | None:
+    """Refuses a corpus with nothing to balance, and tells of groups that cannot be translations line by line."""
+    sizes = [len(group) for group in groups_of(text)]
+    if not 2 <= len(sizes) <= _MOST_BALANCED:
+        raise Error(
+            f"balance_groups=True needs from 2 to {_MOST_BALANCED:,} groups, and {text.name} has "
+            f"{units.count(len(sizes), 'group')}. Give translations of one text, as in {{'en': english, 'hi': hindi}}."
+        )
+    if max(sizes) <= 1.25 * min(sizes):
+        return None
+    return (
+        f"Its groups have from {min(sizes):,} to {max(sizes):,} documents. If they are not translations of one text, "
+        "the longest simply got the most merges, and corpus.mix is the better way to weigh them."
     )
 
 

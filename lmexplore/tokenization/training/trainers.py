@@ -30,7 +30,9 @@ from lmexplore.tokenization.spec.safe_cuts import safe_cut_for_words
 from lmexplore.tokenization.spec.steps import split_on
 from lmexplore.tokenization.spec.vocabulary import BYTE_PIECES, BYTE_SYMBOLS
 from lmexplore.tokenization.training.child_process import train_in_child
+from lmexplore.tokenization.training.own_bpe import before_superwords, carry_on, groups_of
 from lmexplore.tokenization.training.pipeline import WORDPIECE_SYMBOLS, pipeline, prefix_of
+from lmexplore.tokenization.training.sentencepiece_unigram import train_with_sentencepiece
 from lmexplore.tokenization.training.settings import Settings
 from lmexplore.tokenization.training.text_counts import between_specials, specials_cut
 
@@ -52,6 +54,18 @@ def _train_word(settings: Settings, counts: Counter[str], corpus: Selection, rep
     longest, reserved = settings.max_token_length, (UNK, *settings.specials)
     words = {w: n for w, n in counts.items() if w not in reserved and (longest is None or len(w) <= longest)}
     return word_model(numbered([*_commonest_that_fit(settings, words), UNK]), UNK)
+
+
+def _train_bpe(settings: Settings, counts: Counter[str], corpus: Selection, report: Report) -> Model:
+    """Superwords are learnt in a second stage, which carries on from a BPE that has none."""
+    first = before_superwords(settings, least_size=len(BYTE_SYMBOLS) + len(settings.specials))
+    groups = groups_of(corpus) if settings.balance_groups else [corpus]
+    if settings.balance_groups:
+        _room_to_learn(settings, least=256, reserved=0, what="all 256 bytes")
+        model = carry_on(bpe_model(numbered(sorted(BYTE_SYMBOLS))), first, groups, report)
+    else:
+        model = _train_by_merging(first, counts, corpus, report)
+    return carry_on(model, settings, groups, report) if settings.superwords else model
 
 
 def _train_by_merging(settings: Settings, counts: Counter[str], corpus: Selection, report: Report) -> Model:
@@ -105,8 +119,12 @@ def _train_unigram(settings: Settings, counts: Counter[str], corpus: Selection, 
         "show_progress": False,
     }
     longest_word = max(_LONGEST_UNIGRAM_WORD, 2 * longest)
-    learned = dict(_run_trainer(settings, corpus, "UnigramTrainer", options, longest_word, report).scores)
-    scores = _repeatable_scores(learned, alphabet)
+    if settings.trainer == "sentencepiece":
+        scores = train_with_sentencepiece(settings, corpus, size, longest, longest_word, report)
+        scores = dict.fromkeys(alphabet, min(scores.values())) | scores
+    else:
+        learned = dict(_run_trainer(settings, corpus, "UnigramTrainer", options, longest_word, report).scores)
+        scores = _repeatable_scores(learned, alphabet)
     ranked = sorted(scores, key=lambda piece: (-scores[piece], piece))
     # When it is asked for little more than the alphabet, the trainer gives too many pieces.
     longer_pieces = [piece for piece in ranked if piece not in alphabet]
@@ -162,7 +180,9 @@ def _run_trainer(
         spec = pipeline(settings, untrained, extra_splitters).with_added_tokens([])
         safe = safe_cut_for_words(spec) if settings.splitters or spec.normalizers else Cut.ANYWHERE
         texts = _training_texts(corpus, settings, safe, longest_word if cut_here else None)
-        return train_in_child(spec, trainer, options, texts, corpus.n_chars, report)
+        return train_in_child(
+            {"spec": spec.to_text(), "trainer": trainer, "options": options}, texts, corpus.n_chars, report
+        )
 
     learned = learn()
     reserved = [each for each in (*settings.specials, UNK) if len(each) > 1]
@@ -197,7 +217,7 @@ TRAINERS: dict[str, Callable[[Settings, Counter[str], Selection, Report], Model]
     "byte": _train_byte,
     "char": _train_char,
     "word": _train_word,
-    "bpe": _train_by_merging,
+    "bpe": _train_bpe,
     "wordpiece": _train_by_merging,
     "unigram": _train_unigram,
 }

@@ -6,6 +6,7 @@ from lmexplore.support.display import as_html
 from lmexplore.support.inner import inner
 from lmexplore.tokenization.tokenizer import Tokenizer
 from lmexplore.views.common.render import render, standalone
+from lmexplore.views.tokenization.changes import changes_of
 
 # The name of each kind, and a phrase that describes it.
 KINDS = {
@@ -42,9 +43,10 @@ def tokenizer_summary(tokenizer: Tokenizer) -> Markup:
         training=inner(tokenizer).metadata.training,
         roles={role: number for role, number in roles.items() if number is not None},
         sample=sample_ids(tokenizer, 24),
+        changes=changes_of(tokenizer),
     )
 
 
 @as_html.register
 def tokenizer_html(tokenizer: Tokenizer) -> str:
-    return standalone(tokenizer_summary(tokenizer))
+    return standalone(tokenizer_summary(tokenizer), "tokenization/changes.css")

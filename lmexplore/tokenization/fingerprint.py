@@ -6,16 +6,35 @@ sentences give an unbiased estimate of the overlap.
 """
 
 import base64
+import hashlib
 import zlib
 
 import numpy as np
 from numpy.typing import NDArray
+
+from lmexplore.corpus.selection import Selection
+from lmexplore.corpus.streaming.blocks import Cut
+from lmexplore.corpus.streaming.chunks import chunks
+from lmexplore.support.progress import Report
+from lmexplore.tokenization.spec.metadata import Training
 
 SAMPLE_SIZE = 2048
 _LEAST_BYTES = 24  # shorter lines, such as a speaker's name, recur in any honest split
 _LEAST_EVIDENCE = 8  # sentences
 
 Hashes = NDArray[np.uint32]
+
+
+def training_record(corpus: Selection, report: Report) -> Training:
+    """What a tokenizer keeps of the text that it learned from."""
+    digest, sample, done = hashlib.sha256(), smallest(), 0
+    for chunk in chunks(corpus.pieces(), Cut.ANYWHERE):
+        report("reading", done, corpus.n_chars)
+        done += int(chunk.lengths.sum())
+        data = b"\n".join([*chunk.utf8, b""])  # a line end after each block, as `compare` hashes it
+        digest.update(data)
+        sample = smallest(sample, hashes(data))
+    return Training(corpus.name, corpus.n_bytes, digest.hexdigest(), pack(sample))
 
 
 def hashes(text: bytes) -> Hashes:
@@ -34,8 +53,12 @@ def pack(sample: Hashes) -> str:
     return base64.b64encode(sample.astype("<u4").tobytes()).decode()
 
 
+def unpack(packed: str) -> Hashes:
+    return np.frombuffer(base64.b64decode(packed), "<u4")
+
+
 def share_seen(packed: str, scored: Hashes) -> float | None:
     """The share of the scored text's distinct sentences that were in the training text; None if too few can tell."""
-    learned = np.frombuffer(base64.b64decode(packed), "<u4")
+    learned = unpack(packed)
     comparable = scored[scored <= learned[-1]] if len(learned) == SAMPLE_SIZE else scored
     return float(np.isin(comparable, learned).mean()) if len(comparable) >= _LEAST_EVIDENCE else None
