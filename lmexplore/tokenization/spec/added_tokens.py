@@ -18,6 +18,8 @@ class AddedToken(JsonObject):
     special = Key[bool]("special", default=False)
     lstrip = Key[bool]("lstrip", default=False)  # whether it swallows the whitespace before it
     rstrip = Key[bool]("rstrip", default=False)  # and the whitespace after it
+    single_word = Key[bool]("single_word", default=False)  # whether it is found only between word boundaries
+    normalized = Key[bool]("normalized", default=False)  # whether it is looked for after the normaliser has run
 
     def with_id(self, number: int) -> "AddedToken":
         return self.changed(id=number)

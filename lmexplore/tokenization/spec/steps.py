@@ -24,6 +24,14 @@ class Step(JsonObject):
     prepend_scheme = Key[str | None]("prepend_scheme", default=None)  # Metaspace
     splits = Key[bool]("split", default=True)  # whether Metaspace also splits at spaces
     delimiter = Key[str]("delimiter", default="")  # CharDelimiterSplit
+    individual_digits = Key[bool]("individual_digits", default=False)  # Digits
+    charsmap = Key[str | None]("precompiled_charsmap", default=None)  # Precompiled's table, in base64
+    strip_left = Key[bool]("strip_left", default=False)  # Strip
+    strip_right = Key[bool]("strip_right", default=False)
+    clean_text = Key[bool]("clean_text", default=True)  # BertNormalizer
+    spaces_chinese = Key[bool]("handle_chinese_chars", default=True)
+    strip_accents = Key[bool | None]("strip_accents", default=None)  # None follows `lowercase`
+    lowercase = Key[bool]("lowercase", default=True)
 
     def keeping_all_text(self) -> "Step":
         """A splitter that cuts in the same places as this one, and removes nothing."""
