@@ -45,7 +45,8 @@ def hashes(text: bytes) -> Hashes:
 
 def smallest(*samples: Hashes) -> Hashes:
     """One sample from the hashes, or the samples, of several texts."""
-    return np.unique(np.concatenate([np.empty(0, np.uint32), *samples]))[:SAMPLE_SIZE]
+    ordered = np.sort(np.concatenate([np.empty(0, np.uint32), *samples]))  # np.unique is many times slower
+    return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])[:SAMPLE_SIZE]
 
 
 def pack(sample: Hashes) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from lmexplore.support.errors import Error, plain, quote, valid_text
 from lmexplore.tokenization.spec.json_object import JsonObject, Key
@@ -37,7 +38,12 @@ def specials_after(model: Model, spellings: Sequence[str]) -> list[AddedToken]:
 
 def spelling_finder(spellings: Iterable[str]) -> re.Pattern[str]:
     """Finds these spellings as the engine does: the leftmost first, and of those the longest."""
-    return re.compile("|".join(map(re.escape, sorted(spellings, key=len, reverse=True))) or "(?!)")
+    choices = []
+    # Those that start alike are grouped, so that a thousand are not tried one by one at each '<'. In reverse order, a
+    # spelling comes before each of its own starts.
+    for start, alike in groupby(sorted(spellings, reverse=True), key=lambda each: each[:2]):
+        choices.append(f"{re.escape(start)}(?:{'|'.join(re.escape(each[2:]) for each in alike)})")
+    return re.compile("|".join(choices) or "(?!)")
 
 
 def checked_specials(value: object) -> tuple[str, ...]:
