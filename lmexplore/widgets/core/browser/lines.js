@@ -4,7 +4,7 @@
 const FILLS = 4;
 const PAUSE_MS = 100; // lines that are scrolled out of a row's view wait for a pause in typing or dragging
 
-function liveRows(finished) {
+function liveRows(root, finished) {
   const states = new WeakMap(); // by row: its tokens as HTML, and what `fit` found
   const measurers = new Map(); // by font, and by whether ids are shown
   const blank = new Set(); // lines that are out of view and not filled yet
@@ -85,7 +85,7 @@ function liveRows(finished) {
     const known = states.has(row);
     states.set(row, { ...states.get(row), tokens });
     if (known) return draw(row);
-    for (const each of rows) if (!each.isConnected) rows.delete(each), resized.unobserve(each);
+    for (const each of rows) if (!root.contains(each)) rows.delete(each), resized.unobserve(each);
     rows.add(row);
     fit(row);
     resized.observe(row);

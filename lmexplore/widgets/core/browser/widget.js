@@ -4,7 +4,7 @@ function render({ model, el }) {
   el.innerHTML = model.get("html_frame");
   const root = el.firstElementChild;
   const dropStaleTip = followTokens(root);
-  const live = liveRows(showBusy);
+  const live = liveRows(root, showBusy);
   const kernel = connect(model, el, +root.dataset.mostSent, draw);
   const currentTab = () => root.querySelector("[role=tab][aria-selected=true]")?.dataset.tab;
 
@@ -60,6 +60,7 @@ function render({ model, el }) {
   // The tabs can still be read.
   function showGone() {
     root.querySelector(".lmx-gone").hidden = false;
+    root.dataset.gone = "";
     for (const control of root.querySelectorAll("input, select, textarea, button:not([role=tab], [data-copy])")) control.disabled = true;
   }
 
