@@ -1,5 +1,7 @@
 """A long text in Compare's box, whose rows are drawn in lines."""
 
+import json
+
 import pytest
 from playwright.sync_api import expect
 
@@ -60,6 +62,20 @@ def test_a_keystroke_leaves_the_other_lines_alone(notebook):
     assert lines(notebook).count() > 50
 
 
+def test_a_keystroke_restyles_no_token_that_it_leaves(notebook, chromium):
+    """One selector of the wrong kind, in any of the style sheets, is enough to make Chromium restyle them all."""
+    fill(notebook, f"Short\n{PROSE}")
+    expect(notebook.page.locator(".lmx-still")).to_contain_text("Short")  # A new style sheet does restyle them.
+    chromium.start_tracing(page=notebook.page, categories=["disabled-by-default-devtools.timeline.invalidationTracking"])
+    type_at(notebook, 5, "e")
+    events = json.loads(chromium.stop_tracing())["traceEvents"]
+    restyled = [each["args"]["data"] for each in events if each["name"] == "StyleRecalcInvalidationTracking"]
+    inserted = [at for at, each in enumerate(restyled) if "lmx-text-line" in each.get("nodeName", "")]
+    assert len(inserted) >= 5
+    wide = [each for each in restyled[: inserted[4] + 50] if each.get("subtree") or ":has()" in each["reason"]]
+    assert [each for each in wide if "lmx-" in each["nodeName"] or "OutputArea-child" in each["nodeName"]] == []
+
+
 def test_lines_fill_the_width_and_follow_it(notebook):
     fill(notebook, PROSE)
     fitted = """() => [...document.querySelectorAll(".lmx-text-line:not(:last-child)")].every((line) => {
@@ -112,3 +128,5 @@ def test_a_second_view_opens_on_the_edited_text(notebook):
     expect(second).to_have_attribute("aria-busy", "false")
     notebook.command("docmanager:open", path="00_explorer.ipynb")  # its kernel is reached through the current tab
     require_tokens(notebook, second, text)
+    rows = "[...document.querySelectorAll('.jp-LinkedOutputView [data-wrap]')]"
+    notebook.page.wait_for_function(f"{rows}.every((row) => row.children.length > 10)")  # drawn before they had a width

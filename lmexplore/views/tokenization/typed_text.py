@@ -19,6 +19,7 @@ from lmexplore.views.common.painter import paint_text, skipped, tokens_of
 from lmexplore.views.common.render import render
 
 LIVE_CHARS = 3000  # Drawing more than this at each keystroke would make the page stall.
+STILL_CHARS = 300  # JupyterLab parses a widget's hidden still twice after each pause, and takes no key meanwhile.
 # These go around a row and between its tokens. Text is escaped, so both can be found without parsing the HTML.
 AROUND, BETWEEN = "<!--tokens-->", "<!---->"
 _ONE_CUT_IN = 16

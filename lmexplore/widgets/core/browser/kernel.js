@@ -3,8 +3,8 @@
 const QUIET_MS = 1000;
 const ENDED = ["restarting", "autorestarting", "dead"];
 
-// `changed` is called after each update and each message, and when the kernel has gone.
-function connect(model, el, mostSent, changed) {
+// `changed` is called after each update and when the kernel has gone, and `sent` after each action.
+function connect(model, el, mostSent, changed, sent) {
   const unanswered = new Map(); // message id -> its action and values, in the order of sending
   const held = new Map(); // action -> its latest values, while an earlier message of it is unanswered
   const kernel = model.widget_manager?.kernel; // only JupyterLab has one
@@ -21,7 +21,7 @@ function connect(model, el, mostSent, changed) {
     const id = Math.random();
     unanswered.set(id, { action, json });
     model.send({ id, seen, action, values }, undefined, buffers);
-    if (action) changed();
+    if (action) sent();
   }
 
   // For typing and dragging. One message is under way at a time, and only the latest value waits behind it.

@@ -3,6 +3,7 @@
 
 const FILLS = 4;
 const PAUSE_MS = 100; // lines that are scrolled out of a row's view wait for a pause in typing or dragging
+const LINES_AT_ONCE = 8; // and are then filled a few at a time, so that the next key never waits for them all
 
 function liveRows(root, finished) {
   const states = new WeakMap(); // by row: its tokens as HTML, and what `fit` found
@@ -11,12 +12,16 @@ function liveRows(root, finished) {
   const rows = new Set();
   let timer = null, caret = null;
 
-  function fillBlanks() {
-    if (!blank.size) return;
-    for (const line of blank) if (line.isConnected) fillLine(line);
-    blank.clear();
+  function fill(lines) {
+    if (!lines.length) return;
+    for (const line of lines) blank.delete(line), line.parentElement && fillLine(line);
     rows.forEach(markSelected);
     finished();
+  }
+
+  function fillSomeBlanks() {
+    fill([...blank].slice(0, LINES_AT_ONCE));
+    if (blank.size) timer = setTimeout(fillSomeBlanks);
   }
 
   function draw(row) {
@@ -34,7 +39,7 @@ function liveRows(root, finished) {
     }
     markSelected(row);
     clearTimeout(timer);
-    timer = setTimeout(fillBlanks, PAUSE_MS);
+    timer = setTimeout(fillSomeBlanks, PAUSE_MS);
   }
 
   // Brings the caret's line into view, unless it is there already.
@@ -89,7 +94,7 @@ function liveRows(root, finished) {
     rows.add(row);
     fit(row);
     resized.observe(row);
-    row.addEventListener("scroll", () => (scrolled(row), fillBlanks()));
+    row.addEventListener("scroll", () => (scrolled(row), fill([...blank].filter((line) => line.parentElement === row))));
   }
 
   return { show, follow, busy: () => blank.size > 0, stop: () => resized.disconnect() };

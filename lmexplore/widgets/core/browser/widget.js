@@ -5,7 +5,7 @@ function render({ model, el }) {
   const root = el.firstElementChild;
   const dropStaleTip = followTokens(root);
   const live = liveRows(root, showBusy);
-  const kernel = connect(model, el, +root.dataset.mostSent, draw);
+  const kernel = connect(model, el, +root.dataset.mostSent, draw, showBusy);
   const currentTab = () => root.querySelector("[role=tab][aria-selected=true]")?.dataset.tab;
 
   function actionOf(control, name) {
@@ -69,7 +69,7 @@ function render({ model, el }) {
       tab.ariaSelected = tab.dataset.tab === name;
       tab.tabIndex = tab.dataset.tab === name ? 0 : -1;
     }
-    for (const each of root.querySelectorAll("[data-for]")) each.hidden = each.dataset.for !== name;
+    for (const each of root.querySelectorAll("[data-for]")) each.toggleAttribute("hidden", each.dataset.for !== name);
   }
 
   function openTab(tab) {
