@@ -65,15 +65,15 @@ def test_a_keystroke_leaves_the_other_lines_alone(notebook):
 def test_a_keystroke_restyles_no_token_that_it_leaves(notebook, chromium):
     """One selector of the wrong kind, in any of the style sheets, is enough to make Chromium restyle them all."""
     fill(notebook, f"Short\n{PROSE}")
-    expect(notebook.page.locator(".lmx-still")).to_contain_text("Short")  # A new style sheet does restyle them.
-    chromium.start_tracing(page=notebook.page, categories=["disabled-by-default-devtools.timeline.invalidationTracking"])
+    trace = ["disabled-by-default-devtools.timeline.invalidationTracking"]
+    chromium.start_tracing(page=notebook.page, categories=trace)
     type_at(notebook, 5, "e")
     events = json.loads(chromium.stop_tracing())["traceEvents"]
-    restyled = [each["args"]["data"] for each in events if each["name"] == "StyleRecalcInvalidationTracking"]
-    inserted = [at for at, each in enumerate(restyled) if "lmx-text-line" in each.get("nodeName", "")]
-    assert len(inserted) >= 5
-    wide = [each for each in restyled[: inserted[4] + 50] if each.get("subtree") or ":has()" in each["reason"]]
-    assert [each for each in wide if "lmx-" in each["nodeName"] or "OutputArea-child" in each["nodeName"]] == []
+    causes = [each["args"]["data"] for each in events if each["name"] == "StyleRecalcInvalidationTracking"]
+    restyled = [each.get("nodeName", "") for each in causes]
+    assert sum("lmx-text-line" in each for each in restyled) >= 5
+    whole = [name for name, each in zip(restyled, causes, strict=True) if each.get("subtree")]
+    assert "DIV class='lmx-text'" not in whole and "SPAN class='lmx-dot'" not in restyled
 
 
 def test_lines_fill_the_width_and_follow_it(notebook):

@@ -5,7 +5,7 @@ const FILLS = 4;
 const PAUSE_MS = 100; // lines that are scrolled out of a row's view wait for a pause in typing or dragging
 const LINES_AT_ONCE = 8; // and are then filled a few at a time, so that the next key never waits for them all
 
-function liveRows(root, finished) {
+function liveRows(finished) {
   const states = new WeakMap(); // by row: its tokens as HTML, and what `fit` found
   const measurers = new Map(); // by font, and by whether ids are shown
   const blank = new Set(); // lines that are out of view and not filled yet
@@ -90,7 +90,8 @@ function liveRows(root, finished) {
     const known = states.has(row);
     states.set(row, { ...states.get(row), tokens });
     if (known) return draw(row);
-    for (const each of rows) if (!root.contains(each)) rows.delete(each), resized.unobserve(each);
+    // A widget is first drawn before it joins the page, so a row that is not connected may not be gone.
+    for (const each of rows) if (each.getRootNode() !== row.getRootNode()) rows.delete(each), resized.unobserve(each);
     rows.add(row);
     fit(row);
     resized.observe(row);

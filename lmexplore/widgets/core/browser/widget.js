@@ -4,7 +4,7 @@ function render({ model, el }) {
   el.innerHTML = model.get("html_frame");
   const root = el.firstElementChild;
   const dropStaleTip = followTokens(root);
-  const live = liveRows(root, showBusy);
+  const live = liveRows(showBusy);
   const kernel = connect(model, el, +root.dataset.mostSent, draw, showBusy);
   const currentTab = () => root.querySelector("[role=tab][aria-selected=true]")?.dataset.tab;
 
