@@ -6,19 +6,18 @@ from typing import Any, NoReturn
 
 from lmexplore.support import units
 from lmexplore.support.errors import Error
-from lmexplore.views.common.palette import FILLS
-from lmexplore.views.common.render import every_style, static
+from lmexplore.views.common.live import LIVE_SCRIPT, LIVE_STYLE
+from lmexplore.views.common.render import every_style
 from lmexplore.widgets.core.browser.edits import edits_between
 
 MOST_SENT = 10_000_000  # Jupyter silently drops the connection when a message reaches 10 MiB
 
 _HERE = Path(__file__).parent
-_SCRIPTS = "wrap", "lines", "morph", "edits", "kernel", "controls", "text_box", "widget"  # joined in this order
+_SCRIPTS = "morph", "edits", "kernel", "controls", "text_box", "widget"  # joined in this order
 _SHEETS = _HERE / "widget.css", *sorted(_HERE.parents[1].glob("*/*.css"))
-_FILL_RULES = [f'.lmx-token[data-fill="{place}"] {{ background-color: {fill}; }}' for place, fill in enumerate(FILLS)]
 
-SCRIPT = "\n".join([static("common/tokens.js"), *((_HERE / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)])
-STYLE = "\n".join([every_style(), *(path.read_text("utf-8") for path in _SHEETS), *_FILL_RULES])
+SCRIPT = "\n".join([LIVE_SCRIPT, *((_HERE / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)])
+STYLE = "\n".join([every_style(), LIVE_STYLE, *(path.read_text("utf-8") for path in _SHEETS)])
 
 
 class Bridge:

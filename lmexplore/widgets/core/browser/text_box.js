@@ -1,7 +1,5 @@
 // The text box and its rows: examples, the caret, a click on a token, and copying ids.
 
-const COPIED_MS = 1500;
-
 function useTextBox(root, kernel, live) {
   const box = () => root.querySelector("textarea[data-live]");
 
@@ -30,17 +28,4 @@ function useTextBox(root, kernel, live) {
   root.addEventListener("input", followCaret);
   root.addEventListener("focusout", () => live.follow(null));
   return () => document.removeEventListener("selectionchange", followCaret);
-}
-
-// Unlike navigator.clipboard, this also works where a server is reached over plain HTTP.
-function copyText(text, button) {
-  const fill = (event) => {
-    event.clipboardData.setData("text/plain", text);
-    event.preventDefault();
-    event.stopPropagation();
-  };
-  addEventListener("copy", fill, true);
-  if (document.execCommand("copy")) button.textContent = "Copied";
-  removeEventListener("copy", fill, true);
-  setTimeout(() => (button.textContent = "Copy"), COPIED_MS);
 }
