@@ -19,12 +19,13 @@ const valuesOf = (group) =>
   );
 
 const isSet = (control) => (control.type === "checkbox" ? control.checked : (control.selectedIndex ?? control.value.length) > 0);
+const applies = (control) => getComputedStyle(control.closest("[data-needs]") ?? control).display !== "none";
 const drawerOf = (button) => button.closest("[data-owner]").querySelector(`[data-drawer="${CSS.escape(button.dataset.toggle)}"]`);
 
 // A shut drawer's settings still count, so its button says how many are set. A drawer that is a form has none.
 function countSettings(root) {
   for (const button of root.querySelectorAll("[data-toggle]")) {
-    const count = [...(drawerOf(button)?.querySelectorAll(":scope:not(form) [name]") ?? [])].filter(isSet).length;
+    const count = [...(drawerOf(button)?.querySelectorAll(":scope:not(form) [name]") ?? [])].filter(isSet).filter(applies).length;
     if (count) button.dataset.set = count;
     else delete button.dataset.set;
   }

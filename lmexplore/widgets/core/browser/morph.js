@@ -6,7 +6,11 @@ const BROWSER_OWNS = new Set(["open", "hidden", "aria-expanded", "aria-pressed"]
 function morph(parent, html) {
   const template = document.createElement("template");
   template.innerHTML = html;
+  const before = parent.querySelector("[data-reveal]");
   morphChildren(parent, template.content);
+  // What opens at the user's wish may lie below the window's edge.
+  const after = parent.querySelector("[data-reveal]");
+  if (after !== before && parent.matches(":hover, :focus-within")) after?.scrollIntoView({ block: "nearest", behavior: "smooth" });
 }
 
 function morphChildren(parent, fresh) {
