@@ -22,7 +22,12 @@ def add_to(commands: Any) -> None:
     parser = add_command(commands, "compare", about, run, "[CORPUS ...] [-t TOKENIZER]... [-o REPORT]")
     about = f"{tokenizers.TO_TRAIN}; or {tokenizers.TO_LOAD}. Repeatable (default: {', '.join(DEFAULT_TOKENIZERS)})"
     parser.add_argument("-t", "--tokenizer", action="append", help=about)
-    parser.add_argument("-o", "--output", help="also write a report: .html, .csv or .json")
+    about = "also write a report (.html, .json, .csv), a table (.md, .tex) or a figure (.svg, .pdf, .png). Repeatable"
+    parser.add_argument("-o", "--output", action="append", default=[], help=about)
+    about = "what a table or a figure shows, such as tokens_per_word or saving. Repeatable"
+    parser.add_argument("--metric", action="append", help=about)
+    parser.add_argument("--per-group", action="store_true", help="show that metric on each group of the text")
+    parser.add_argument("--no-intervals", action="store_true", help="leave the 95%% intervals out of a table or figure")
     parser.add_argument("--save", metavar="FOLDER", help="write each tokenizer that is trained there, as NAME.json")
     parser.add_argument("--all", action="store_true", help="score all the text; for tokenizers that are loaded")
     add_flags(parser, READ_SPECIALS)
@@ -33,18 +38,29 @@ def add_to(commands: Any) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from lmexplore.analysis.comparison.estimates import Request, checked_request, require_groups
     from lmexplore.views.comparison.export import json_summary, report_path
 
     # Whatever can be refused is refused before the first training.
-    output, executor = arguments.output and report_path(arguments.output), executor_of(arguments)
-    if output:
+    keywords: dict[str, Any] = {
+        "metric": arguments.metric,
+        "by": "group" if arguments.per_group else None,
+        "intervals": not arguments.no_intervals,
+    }
+    request = checked_request(**keywords)
+    if request != Request() and not arguments.output:
+        raise lm.Error("--metric, --per-group and --no-intervals are for a file. Name one, as in -o table.md.")
+    outputs, executor = [report_path(each, request) for each in arguments.output], executor_of(arguments)
+    for output in outputs:
         inputs.refuse_overwriting(arguments, output)
     folder = None if arguments.save is None else as_path(arguments.save)
     plans = tokenizers.planned(
         arguments, arguments.tokenizer or (["bpe"] if "kind" in arguments else DEFAULT_TOKENIZERS)
     )
     _check_flags(arguments, trains=any(isinstance(each, Training) for each in plans))
-    train, scored = _texts(arguments, output or None)
+    train, scored = _texts(arguments, outputs)
+    if request.by_group:
+        require_groups(scored)
 
     chosen, written = [], list[Path]()
     for plan in plans:
@@ -58,8 +74,7 @@ def run(arguments: argparse.Namespace) -> int:
         print_json(json_summary(comparison))
     else:
         print_text(in_flags("\n".join([repr(comparison), *notes])))
-    if output:
-        written.append(comparison.save(output))
+    written += [comparison.save(output, **keywords) for output in outputs]
     if written and not arguments.json:
         print_text("".join(f"\nWrote {path}" for path in written))
     return 0
@@ -77,9 +92,11 @@ def _check_flags(arguments: argparse.Namespace, trains: bool) -> None:
         raise lm.Error("--save writes the tokenizers that are trained, and none is. Leave it out, or add -t bpe:4096.")
 
 
-def _texts(arguments: argparse.Namespace, output: Path | None) -> "tuple[lm.Corpus, lm.Corpus]":
+def _texts(arguments: argparse.Namespace, outputs: list[Path]) -> "tuple[lm.Corpus, lm.Corpus]":
     """The text to train on, and the text to score."""
-    corpus = inputs.load_corpus(arguments, output)
+    corpus = inputs.load_corpus(arguments)
+    for output in outputs:
+        inputs.refuse_overwriting(arguments, output, corpus)
     if arguments.all:
         return corpus, corpus
     splits = corpus.split(**given(arguments, SPLITTING))

@@ -30,7 +30,7 @@ def as_figure(value: object, *others: Any) -> "Figure":
 
 
 @singledispatch
-def as_file(value: object, path: Any) -> Path:
+def as_file(value: object, path: Any, *others: Any) -> Path:
     raise NotImplementedError(f"No view saves {type(value).__name__}")
 
 

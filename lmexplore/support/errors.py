@@ -32,10 +32,10 @@ _brief = reprlib.Repr()
 _brief.maxstring = _brief.maxother = 80
 
 
-def warn(message: str | None) -> None:
+def warn(message: str | None, depth: int = 0) -> None:
     """For a public function to call. A warning from another thread would land in some other cell of a notebook."""
     if message and threading.current_thread() is threading.main_thread():
-        warnings.warn(message, stacklevel=3)
+        warnings.warn(message, stacklevel=3 + depth)
 
 
 def quote(value: object) -> str:

@@ -17,6 +17,7 @@ import lmexplore.views.corpus.leaks
 import lmexplore.views.corpus.splits
 import lmexplore.views.inspection.inspection
 import lmexplore.views.inspection.terminal
+import lmexplore.views.languages.export
 import lmexplore.views.languages.parity
 import lmexplore.views.probe.probes
 import lmexplore.views.tokenization.round_trip
@@ -24,7 +25,7 @@ import lmexplore.views.tokenization.tokenizer
 import lmexplore.views.tokenization.tokens
 import lmexplore.views.tokenization.turns
 import lmexplore.views.vocabulary.curve
-import lmexplore.views.vocabulary.curve_figure
+import lmexplore.views.vocabulary.curve_export
 import lmexplore.views.vocabulary.entry
 import lmexplore.views.vocabulary.shared_entries
 import lmexplore.views.vocabulary.vocab

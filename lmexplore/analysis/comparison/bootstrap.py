@@ -10,6 +10,7 @@ from functools import lru_cache
 from statistics import NormalDist
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lmexplore.analysis.tally.tally import Tally
 from lmexplore.support import units
@@ -66,7 +67,7 @@ def conclusion(gap: Difference) -> str:
 
 
 def resample(tally: Tally) -> Resampled:
-    return resample_blocks(_tokens_in_even_blocks(tally))
+    return resample_blocks(in_even_blocks(tally, tally.block_tokens))
 
 
 def resample_blocks(tokens: Numbers) -> Resampled:
@@ -79,8 +80,8 @@ def resample_blocks(tokens: Numbers) -> Resampled:
     return Resampled(n_blocks, tokens[drawn].sum(axis=1))
 
 
-def _tokens_in_even_blocks(tally: Tally) -> Numbers:
-    """Gather the tally's blocks, which are tiny for short documents, into blocks of similar size, and count those.
+def in_even_blocks(tally: Tally, counts: Numbers) -> Numbers:
+    """Gather the tally's blocks, which are tiny for short documents, into blocks of similar size, and add up `counts`.
 
     The text is divided into bins of equal width, and each block goes to the bin that holds its middle byte.
     """
@@ -89,7 +90,7 @@ def _tokens_in_even_blocks(tally: Tally) -> Numbers:
     middles = (np.cumsum(sizes) - sizes // 2 - 1).clip(0)
     bins = middles // width
     has_text = np.bincount(bins, weights=sizes) > 0
-    return np.bincount(bins, weights=tally.block_tokens).astype(np.int64)[has_text]
+    return np.bincount(bins, weights=counts).astype(np.int64)[has_text]
 
 
 @lru_cache(1024)
@@ -97,9 +98,13 @@ def interval(first: Resampled, second: Resampled) -> tuple[float, float] | tuple
     """Return the ends of the interval for the fraction of tokens that `first` saves over `second`."""
     if first.tokens is None or second.tokens is None:
         return None, None
-    savings = 1 - first.tokens / np.maximum(second.tokens, 1)
-    tail = _tail_probability(first.blocks)
-    low, high = np.quantile(savings, [tail, 1 - tail])
+    return middle(1 - first.tokens / np.maximum(second.tokens, 1), first.blocks)
+
+
+def middle(samples: NDArray[np.float64], n_blocks: int) -> tuple[float, float]:
+    """Return the ends of the interval, from a figure's value in each bootstrap sample."""
+    tail = _tail_probability(n_blocks)
+    low, high = np.quantile(samples, [tail, 1 - tail])
     return float(low), float(high)
 
 

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, overload
 
 from lmexplore.analysis.comparison import verdict
 from lmexplore.analysis.comparison.bootstrap import Difference
+from lmexplore.analysis.comparison.estimates import Request, checked_request
 from lmexplore.analysis.comparison.passages import Passages, find_passages
-from lmexplore.analysis.comparison.score import Score, score_tokenizer
+from lmexplore.analysis.comparison.score import OF_THE_TOKENIZER, Score, score_tokenizer
 from lmexplore.analysis.tally.corpus_tally import tally_corpus
 from lmexplore.analysis.tally.groups import MOST_GROUPS, count_groups, group_documents
 from lmexplore.corpus.corpus import Corpus, as_corpus, from_groups
@@ -184,11 +185,26 @@ class Comparison(Displayed, Sequence[Score]):
             >>> row["name"], row["tokens"], row["chars_per_token"]
             ('byte', 5, 0.8)
         """
-        names = [field.name for field in fields(Score) if field.repr]
+        names = [*(field.name for field in fields(Score) if field.repr), *OF_THE_TOKENIZER]
         return [{name: getattr(score, name) for name in names} for score in self]
 
-    def plot(self) -> "Figure":
-        """Draw each tokenizer's bytes per token as a bar chart.
+    def plot(
+        self,
+        *,
+        metric: str | Sequence[str] | None = None,
+        by: str | None = None,
+        baseline: Which = None,
+        intervals: bool = True,
+    ) -> "Figure":
+        """Draw a metric as a bar chart, with the tokenizers in the order given.
+
+        With no arguments it draws bytes per token, best first and with no intervals.
+
+        Args:
+            metric: An attribute of a Score, such as 'tokens_per_word', or 'saving', or a list of these.
+            by: 'group' gives one metric on each group of the text.
+            baseline: The tokenizer that 'saving' is measured against. By default, the first that is lossless.
+            intervals: False leaves out the 95% intervals.
 
         Returns:
             A matplotlib Figure. It shows as the last line of a cell, and its `savefig` writes it to a file.
@@ -199,13 +215,26 @@ class Comparison(Displayed, Sequence[Score]):
             >>> figure.axes[0].get_xlabel()
             'UTF-8 bytes per token (higher means shorter sequences)'
         """
-        return show(as_figure, self)
+        return show(as_figure, self, self._request(metric, by, baseline, intervals))
 
-    def save(self, path: Location) -> Path:
-        """Write the comparison to a file, with its intervals, groups and passages.
+    def save(
+        self,
+        path: Location,
+        *,
+        metric: str | Sequence[str] | None = None,
+        by: str | None = None,
+        baseline: Which = None,
+        intervals: bool = True,
+    ) -> Path:
+        """Write the comparison to a file: a table, a figure, or a whole report.
 
         Args:
-            path: Where to write it. The name must end in .html, .csv or .json, which chooses the format.
+            path: Where to write it. The ending chooses the format: .md, .tex or .csv for a table, and .svg, .pdf or
+                .png for a figure. With no other argument, .html, .json and .csv hold everything, passages too.
+            metric: An attribute of a Score, such as 'tokens_per_word', or 'saving', or a list of these.
+            by: 'group' gives one metric on each group of the text.
+            baseline: The tokenizer that 'saving' is measured against. By default, the first that is lossless.
+            intervals: False leaves out the 95% intervals.
 
         Returns:
             The path of the file.
@@ -214,8 +243,10 @@ class Comparison(Displayed, Sequence[Score]):
             >>> byte = lm.train_tokenizer(["any text"], "byte")
             >>> lm.compare(byte, ["hug a pug"]).save("report.html").name
             'report.html'
+            >>> lm.compare(byte, ["hug a pug"]).save("table.tex", metric="tokens_per_word").name
+            'table.tex'
         """
-        return show(as_file, self, path)
+        return show(as_file, self, path, self._request(metric, by, baseline, intervals))
 
     def __len__(self) -> int:
         return len(self._scores)
@@ -239,6 +270,12 @@ class Comparison(Displayed, Sequence[Score]):
 
     def __contains__(self, item: object) -> bool:
         return any(item in (each, each.name) for each in self)
+
+    def _request(self, metric: object, by: object, baseline: Which, intervals: object) -> Request:
+        score = self._find(baseline)
+        if score and not score.lossless:
+            raise Error(f"{score.name} loses text, so nothing can be measured against it. Choose another baseline.")
+        return checked_request(metric, by, intervals, baseline=score.name if score else None)
 
     def _pair(self, first: Which, second: Which) -> tuple[Score, Score]:
         """Return the two scores that are asked for. For one that is left out, take the best of the others."""

@@ -8,13 +8,17 @@ import hashlib
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from lmexplore.analysis.comparison.bootstrap import Resampled, resample
+from lmexplore.analysis.comparison.number_cuts import number_consistency
+from lmexplore.analysis.comparison.unreachable import unreachable_ids
 from lmexplore.analysis.tally.groups import Grouping
 from lmexplore.analysis.tally.tally import GroupResult, Tally, add_tallies
 from lmexplore.corpus.corpus import Corpus
@@ -23,10 +27,14 @@ from lmexplore.support.inner import inner
 from lmexplore.support.progress import Report
 from lmexplore.support.ragged import Numbers
 from lmexplore.tokenization import fingerprint
+from lmexplore.tokenization.backend import Backend
 from lmexplore.tokenization.round_trip.check import RoundTrip, combine_round_trips, summary
 from lmexplore.tokenization.tokenizer import Tokenizer
 
 RENYI_ORDER = 2.5
+# These metrics depend on the tokenizer alone. They are properties of a Score, worked out when they are first read.
+OF_THE_TOKENIZER = ("number_consistency", "unreachable")
+_measured: WeakKeyDictionary[Backend, dict[object, Any]] = WeakKeyDictionary()
 # Matches a token that ends inside a UTF-8 character which it began. Each split character has exactly one such token.
 _ENDS_INSIDE_CHAR = re.compile(rb"(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})\Z")
 
@@ -88,6 +96,24 @@ class Score:
     round_trip: RoundTrip = field(repr=False, hash=False)
     tokenizer: Tokenizer = field(repr=False)
     _inner: Evidence = field(repr=False, compare=False)
+
+    @property
+    def number_consistency(self) -> float:
+        """How consistently it cuts numbers, from 0 to 1, whatever the text. It is NaN if it loses digits."""
+        return float(_once(number_consistency, self.tokenizer))
+
+    @property
+    def unreachable(self) -> int:
+        """How many of its tokens no text is encoded to, special tokens aside."""
+        return len(_once(unreachable_ids, self.tokenizer))
+
+
+def _once(measure: Callable[[Backend], Any], tokenizer: Tokenizer) -> Any:
+    """A tokenizer has a Score for each text and group, and they share what is known of it."""
+    known = _measured.setdefault(inner(tokenizer), {})
+    if measure not in known:
+        known[measure] = measure(inner(tokenizer))
+    return known[measure]
 
 
 def score_tokenizer(

@@ -1,16 +1,15 @@
 """Rank the scores of a comparison, and put the result and the reasons for caution into sentences."""
 
 from collections.abc import Iterable, Sequence
-from operator import eq
 
 from lmexplore.analysis.comparison.bootstrap import TOO_CLOSE, TOO_SHORT, Difference, interval
 from lmexplore.analysis.comparison.score import Score
 from lmexplore.support import units
 from lmexplore.support.inner import inner
 from lmexplore.tokenization.spelled_specials import spellings_note
-from lmexplore.tokenization.tokenizer import Tokenizer
 
 SEEN_ENOUGH_TO_WARN = 0.25  # even properly held-out text shares some boilerplate with the training text
+_HOLD_OUT = " Score on text that was held out; splits.overlap() finds leaks."
 _NAMED_GROUPS = 3  # a longer list of groups is cut short
 
 
@@ -62,53 +61,21 @@ def finding(scores: Sequence[Score]) -> str:
 
 
 def caveats(scores: Sequence[Score]) -> list[str]:
-    """Say if the text is too short for an interval, and if the tokenizers differ in more than their algorithm."""
-    order = ranked(scores)
-    sentences = []
-    if len(order) > 1 and inner(scores[0]).resampled.tokens is None:
-        sentences.append(f"The text is too short to rule out chance: {TOO_SHORT}.")
-    return sentences + _not_like_for_like([score for score in order if score.kind not in ("byte", "char")])
-
-
-def _not_like_for_like(order: Sequence[Score]) -> list[str]:
-    """Name the tokenizers that were made under other conditions than the best, in a sentence for each way to differ."""
-    if len(order) < 2:
-        return []
-    best, *others = order
-    names_by_differences: dict[tuple[str, ...], list[str]] = {}
-    for score in others:
-        if differences := _differences_in_training(best.tokenizer, score.tokenizer):
-            names_by_differences.setdefault(differences, []).append(score.name)
-    return [
-        f"{units.listed(names)} {'is' if len(names) == 1 else 'are'} not like for like with {best.name}: "
-        f"another {units.listed(list(differences))}."
-        for differences, names in names_by_differences.items()
-    ]
-
-
-def _differences_in_training(first: Tokenizer, second: Tokenizer) -> tuple[str, ...]:
-    ours, theirs = inner(first).metadata.settings, inner(second).metadata.settings
-    same = {
-        "pattern": (ours.get("pattern") or first.pattern) == (theirs.get("pattern") or second.pattern),
-        "size": (ours.get("vocab_size") or first.vocab_size) == (theirs.get("vocab_size") or second.vocab_size),
-        "training text": _same_training_text(first, second),
-    }
-    return tuple(key for key in same if not same[key])
-
-
-def _same_training_text(first: Tokenizer, second: Tokenizer) -> bool:
-    """A pretrained tokenizer's text is not recorded. It is taken to be the same if the two learned the same things."""
-    ours, theirs = inner(first).metadata.training, inner(second).metadata.training
-    if ours and theirs:
-        return ours.sha256 == theirs.sha256
-    if first.kind == second.kind == "bpe":  # one may be the other, resized
-        return all(map(eq, first.merges, second.merges))
-    return first.vocab == second.vocab
+    """Say if the text is too short for an interval."""
+    if len(ranked(scores)) > 1 and inner(scores[0]).resampled.tokens is None:
+        return [f"The text is too short to rule out chance: {TOO_SHORT}."]
+    return []
 
 
 def warnings(scores: Sequence[Score]) -> list[str]:
     """Warn of a winner that loses in some group, of scoring on training text, and of spelled special tokens."""
     found = _lost_groups_warning(scores), _training_text_warning(scores), _spellings_warning(scores)
+    return [warning for warning in found if warning]
+
+
+def for_readers(scores: Sequence[Score], with_groups: bool = True) -> list[str]:
+    """The warnings that belong under a published table, without their advice to its author."""
+    found = _lost_groups_warning(scores) if with_groups else None, _training_text_warning(scores, advice="")
     return [warning for warning in found if warning]
 
 
@@ -156,7 +123,7 @@ def _lost_groups_warning(scores: Sequence[Score]) -> str | None:
     )
 
 
-def _training_text_warning(scores: Sequence[Score]) -> str | None:
+def _training_text_warning(scores: Sequence[Score], advice: str = _HOLD_OUT) -> str | None:
     where, seen = "this text", _seen_in_training(scores)
     if not seen:
         # A group can be all training text, and still be too little of the whole text to show above.
@@ -169,8 +136,7 @@ def _training_text_warning(scores: Sequence[Score]) -> str | None:
     least, most = f"{min(seen.values()):.0%}", f"{max(seen.values()):.0%}"
     amount = least if least == most else f"{least} to {most}"
     return (
-        f"{units.listed(list(seen))} {was} trained on about {amount} of {where}, which flatters {its} figures. "
-        "Score on text that was held out; splits.overlap() finds leaks."
+        f"{units.listed(list(seen))} {was} trained on about {amount} of {where}, which flatters {its} figures." + advice
     )
 
 

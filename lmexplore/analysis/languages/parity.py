@@ -3,18 +3,26 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from lmexplore.analysis.comparison.comparison import compare
+from lmexplore.analysis.comparison.estimates import METRICS, Request, checked_request
+from lmexplore.analysis.comparison.score import Score
 from lmexplore.analysis.languages.translations import choose_reference, corpora_by_language
 from lmexplore.corpus.corpus import Corpus
 from lmexplore.support import units
+from lmexplore.support.atomic import Location
 from lmexplore.support.containers import Named
-from lmexplore.support.display import Displayed
+from lmexplore.support.display import Displayed, as_figure, as_file, show
+from lmexplore.support.errors import Error
 from lmexplore.support.inner import inner
 from lmexplore.support.progress import Progress, Report, Update, reporting
 from lmexplore.tokenization.arguments import as_tokenizers
 from lmexplore.tokenization.tokenizer import Tokenizer
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _OPENING_CHARS = 400
 
@@ -28,6 +36,7 @@ class Cell:
     tokens: int
     unknown_rate: float
     losses: tuple[str, ...]  # the causes of its round-trip failures, commonest first
+    score: Score
 
 
 @dataclass(frozen=True)
@@ -37,6 +46,7 @@ class Translation:
     n_bytes: int
     n_chars: int
     opening: str  # its first few hundred characters, for the explorer to show
+    corpus: Corpus
 
 
 @dataclass(frozen=True)
@@ -106,6 +116,44 @@ class Parity(Displayed, Mapping[str, Mapping[str, float]]):
             for language, ratio in ratios.items()
         ]
 
+    def plot(self, *, metric: str | None = None, by: str | None = None, intervals: bool = True) -> "Figure":
+        """Draw a bar chart for each language, with the tokenizers and the languages in the order given.
+
+        Args:
+            metric: 'ratio', which is the default, or any that `Comparison.plot` takes.
+            by: It changes nothing, since the languages are the groups. It is there to match `Comparison.plot`.
+            intervals: False leaves out the 95% intervals.
+
+        Returns:
+            A matplotlib Figure. It shows as the last line of a cell, and its `savefig` writes it to a file.
+
+        Example:
+            >>> byte = lm.train_tokenizer(["any text"], "byte")
+            >>> figure = lm.parity(byte, {"en": ["word"], "ru": ["слово"]}).plot()
+            >>> [float(bar.get_width()) for bar in figure.axes[0].patches]
+            [2.5]
+        """
+        return show(as_figure, self, _request(metric, by, intervals))
+
+    def save(self, path: Location, *, metric: str | None = None, by: str | None = None, intervals: bool = True) -> Path:
+        """Write a table or a figure, with the tokenizers and the languages in the order given.
+
+        Args:
+            path: Where to write it. The ending chooses the format: .md, .tex, .csv, .svg, .pdf or .png.
+            metric: 'ratio', which is the default, or any that `Comparison.save` takes.
+            by: It changes nothing, since the languages are the groups. It is there to match `Comparison.save`.
+            intervals: False leaves out the 95% intervals.
+
+        Returns:
+            The path of the file.
+
+        Example:
+            >>> byte = lm.train_tokenizer(["any text"], "byte")
+            >>> lm.parity(byte, {"en": ["word"], "ru": ["слово"]}).save("parity.tex").name
+            'parity.tex'
+        """
+        return show(as_file, self, path, _request(metric, by, intervals))
+
     def __getitem__(self, name: str) -> Mapping[str, float]:
         return self._table(_token_ratio)[name]
 
@@ -121,6 +169,13 @@ class Parity(Displayed, Mapping[str, Mapping[str, float]]):
             (tokenizer.name, Named((language, value(cell, row[self.reference])) for language, cell in row.items()))
             for tokenizer, row in self._inner.cells.items()
         )
+
+
+def _request(metric: object, by: object, intervals: object) -> Request:
+    request = checked_request(metric, by, intervals, ("ratio", *METRICS))
+    if len(request.metrics) > 1:
+        raise Error("A parity table has a column for each language, so it holds one metric. Save a file for each.")
+    return request
 
 
 def _token_ratio(cell: Cell, reference: Cell) -> float:
@@ -170,7 +225,7 @@ def _count_cells(
         for language, corpus in corpora.items():
             progress = partial(_report_overall, report, f"{tokenizer.name}, {language}", done, corpus.n_chars, total)
             score = compare(tokenizer, corpus, progress=progress)[0]
-            row[language] = Cell(score.tokens, score.unknown_rate, tuple(score.round_trip.causes))
+            row[language] = Cell(score.tokens, score.unknown_rate, tuple(score.round_trip.causes), score)
             done += corpus.n_chars
     return cells
 
@@ -184,7 +239,7 @@ def _report_overall(report: Report, phase: str, done: int, size: int, total: int
 
 def _describe(corpus: Corpus) -> Translation:
     first_text = next(piece.text for piece in inner(corpus).pieces() if piece.text)
-    return Translation(corpus.n_bytes, corpus.n_chars, opening=first_text[:_OPENING_CHARS])
+    return Translation(corpus.n_bytes, corpus.n_chars, first_text[:_OPENING_CHARS], corpus)
 
 
 def lossless_ratios(result: Parity) -> dict[str, dict[str, float]]:

@@ -6,15 +6,18 @@ each use of its token by the two tokens that it was made from, so the counts sta
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lmexplore.analysis.comparison.comparison import compare
+from lmexplore.analysis.comparison.estimates import METRICS, Request, checked_request
 from lmexplore.analysis.comparison.score import Score
 from lmexplore.corpus.corpus import Corpus, as_corpus
-from lmexplore.support.display import Displayed, as_figure, show
+from lmexplore.support.atomic import Location
+from lmexplore.support.display import Displayed, as_figure, as_file, show
 from lmexplore.support.errors import Error, quote, whole_number
 from lmexplore.support.inner import inner
 from lmexplore.support.progress import Progress
@@ -27,6 +30,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 RARE_BELOW = 100
+CURVE_METRICS = (*(metric for metric in METRICS if metric != "vocab_size"), "rare")
 
 
 @dataclass(frozen=True)
@@ -62,11 +66,16 @@ class Curve(Displayed):
     rare_below: int
     _inner: CurveSource
 
-    def plot(self, *others: "Curve") -> "Figure":
-        """Draw bytes per token against vocabulary size.
+    def plot(
+        self, *others: "Curve", metric: str | None = None, by: str | None = None, intervals: bool = True
+    ) -> "Figure":
+        """Draw a metric against vocabulary size. With no keywords it draws bytes per token, with no intervals.
 
         Args:
             *others: More curves to draw on the same axes, such as the same BPE's on another text.
+            metric: 'rare', an attribute of a Score, or 'saving', which is measured against the smallest size.
+            by: 'group' draws a line for each group of the text.
+            intervals: False leaves out the 95% intervals.
 
         Returns:
             A matplotlib Figure. It shows as the last line of a cell, and its `savefig` writes it to a file.
@@ -77,10 +86,48 @@ class Curve(Displayed):
             >>> len(figure.axes[0].lines)
             2
         """
-        for other in others:
-            if not isinstance(other, Curve):
-                raise Error(f"{quote(other)} is not a curve. Give plot() what lm.vocab_curve returns, or nothing.")
-        return show(as_figure, self, *others)
+        return show(as_figure, self, _request(others, metric, by, intervals), *others)
+
+    def save(
+        self,
+        path: Location,
+        *others: "Curve",
+        metric: str | Iterable[str] | None = None,
+        by: str | None = None,
+        intervals: bool = True,
+    ) -> Path:
+        """Write the curve as a figure, or as a table of its two ends and the powers of two between them.
+
+        Args:
+            path: Where to write it. The ending chooses the format: .md, .tex, .csv, .svg, .pdf or .png.
+            *others: More curves to set beside it.
+            metric: 'rare', an attribute of a Score, or 'saving', which is measured against the smallest size.
+                A table of one curve takes a list of these.
+            by: 'group' gives one metric on each group of the text.
+            intervals: False leaves out the 95% intervals.
+
+        Returns:
+            The path of the file.
+
+        Example:
+            >>> bpe = lm.tokenizer_from_merges([("u", "g"), ("h", "ug")])
+            >>> lm.vocab_curve(bpe, ["hug a pug"]).save("curve.md").name
+            'curve.md'
+        """
+        return show(as_file, self, path, _request(others, metric, by, intervals), *others)
+
+
+def _request(others: Iterable[object], metric: object, by: object, intervals: object) -> Request:
+    for other in others:
+        if not isinstance(other, Curve):
+            raise Error(f"{quote(other)} is not a curve. Give what lm.vocab_curve returns, and a metric as metric=.")
+    return checked_request(metric, by, intervals, CURVE_METRICS)
+
+
+def table_indexes(curve: Curve) -> list[int]:
+    """The sizes that a table lists, as indexes into the curve's arrays: both ends and the powers of two between."""
+    least, most = int(curve.sizes[0]), int(curve.sizes[-1])
+    return [size - least for size in sorted({least, most, *(2**n for n in range(32) if least < 2**n < most)})]
 
 
 def vocab_curve(
@@ -116,13 +163,18 @@ def vocab_curve(
     score = compare(tokenizer, text, read_specials=False, executor=executor, progress=progress)[0]
     if not score.tokens:
         raise Error(f"{tokenizer.name} drops all of {text.name}, so there is nothing to count. Give other text.")
+    return curve_of(score, text, merge_order, rare_below)
+
+
+def curve_of(score: Score, text: Corpus, merge_order: MergeOrder, rare_below: int) -> Curve:
+    """The curve from the whole BPE's score on a text, or on a group of one."""
     tokens, rare = _undo_merges(merge_order, inner(score).tally.counts, rare_below)
     curve = Curve(
-        tokenizer=tokenizer,
+        tokenizer=score.tokenizer,
         corpus=text,
         sizes=np.arange(merge_order.min_size, merge_order.max_size + 1),
         tokens=tokens,
-        bytes_per_token=text.n_bytes / tokens,
+        bytes_per_token=text.n_bytes / np.where(tokens, tokens, np.nan),
         rare=rare,
         rare_below=rare_below,
         _inner=CurveSource(score, merge_order),

@@ -58,6 +58,14 @@ _TOKENS_PER_WORD = Column(
     optional=True,
 )
 
+UNREACHABLE = Column(
+    "unreachable",
+    "Unreachable tokens",
+    "unreachable\ntokens",
+    "Tokens that no text is encoded to, special ones aside. Thirteen bytes never occur in UTF-8",
+    "{:,}".format,
+)
+
 # The main table, between the tokenizer's description and its round trip.
 MAIN = (
     Column("vocab_size", "Vocabulary", "vocab", "Entries in the vocabulary, special tokens included", "{:,}".format),
@@ -100,4 +108,11 @@ MORE = (
         "The share of characters (code points) whose bytes lie in more than one token",
         units.percent,
     ),
+    Column(
+        "number_consistency",
+        "Number consistency",
+        "number\nconsistency",
+        "1 if numbers are always cut at the same place values. It does not depend on the text",
+    ),
+    UNREACHABLE,
 )

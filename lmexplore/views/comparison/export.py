@@ -1,10 +1,7 @@
-"""Saves a comparison as a file: an HTML page that needs no kernel and no network, a CSV table, or JSON."""
+"""Saves a comparison as a file: a table or a figure, or a whole report as CSV, JSON or a page that needs no kernel."""
 
-import csv
-import io
 import json
 import math
-import re
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
@@ -14,22 +11,26 @@ from markupsafe import Markup
 
 from lmexplore.analysis.comparison.breakdown import gaps_of
 from lmexplore.analysis.comparison.comparison import Comparison
+from lmexplore.analysis.comparison.estimates import Request
+from lmexplore.analysis.comparison.likeness import likeness
 from lmexplore.analysis.comparison.passages import won_by
+from lmexplore.analysis.comparison.score import OF_THE_TOKENIZER
 from lmexplore.analysis.comparison.verdict import in_rank_order
-from lmexplore.support.atomic import Location, as_path, write_file
+from lmexplore.support.atomic import Location
 from lmexplore.support.display import as_file
 from lmexplore.support.errors import Error
 from lmexplore.support.inner import inner
 from lmexplore.tokenization.tokenizer import with_specials_read
 from lmexplore.views.common.render import ROOT_CLASSES, render, static, style
 from lmexplore.views.comparison.comparison import folds
+from lmexplore.views.comparison.figure import published_figure
+from lmexplore.views.comparison.published import published
 from lmexplore.views.comparison.tables import comparison_table
+from lmexplore.views.publishing.files import FIGURES, TABLES, File, checked_path, file_of, write
+from lmexplore.views.publishing.spreadsheet import csv_of_rows
 from lmexplore.views.tokenization.tokens import token_rows
 
 _SAMPLE_CHARS = 240  # of the text, painted on the page
-# A spreadsheet runs a cell that starts like a formula. One that splits on semicolons or tabs ignores our quotes, so
-# to it a cell also starts after each of those, and after a line end.
-_FORMULA_START = re.compile(r"""(?:\A|(?<=[;\t\r\n]))(?=[\s"]*[=+\-@])""")
 _GAP_COLUMNS = ("best", "best_saving", "best_saving_low", "best_saving_high", "best_saving_clear")
 _PASSAGE_COLUMNS = (
     "passage_document",
@@ -42,18 +43,26 @@ _PASSAGE_COLUMNS = (
 
 
 @as_file.register
-def save_comparison(comparison: Comparison, path: Location) -> Path:
-    target = report_path(path)
-    write_file(target, _WRITERS[target.suffix.lower()](comparison))
+def save_comparison(comparison: Comparison, path: Location, request: Request) -> Path:
+    target = report_path(path, request)
+    return write(target, report_file(comparison, target.suffix.lower(), request))
+
+
+def report_path(path: Location, request: Request) -> Path:
+    """The path, once its suffix is known to name a format that can hold what is asked for."""
+    target = checked_path(path, (*TABLES, *FIGURES, ".html", ".json"))
+    if target.suffix.lower() not in (*TABLES, *FIGURES) and request != Request():
+        raise Error(
+            f"{target.name} would hold the whole report, so there is nothing to choose for it. "
+            "To choose, save a table (.md, .tex, .csv) or a figure (.svg, .pdf, .png)."
+        )
     return target
 
 
-def report_path(path: Location) -> Path:
-    """The path, once its suffix is known to name a format."""
-    target = as_path(path)
-    if target.suffix.lower() not in _WRITERS:
-        raise Error(f"{target.name} does not say what to write. End its name in .html, .csv or .json.")
-    return target
+def report_file(comparison: Comparison, suffix: str, request: Request) -> File:
+    if suffix in _WHOLE_REPORTS and request == Request():
+        return _WHOLE_REPORTS[suffix](comparison), None
+    return file_of(suffix, lambda: published(comparison, request), lambda: published_figure(comparison, request))
 
 
 def _html(comparison: Comparison) -> bytes:
@@ -66,7 +75,7 @@ def _html(comparison: Comparison) -> bytes:
         style=style("comparison/comparison.css"),
         script=Markup(static("common/tokens.js")),
         table=comparison_table(comparison),
-        folds=folds(comparison, find_passages=True),
+        folds=folds(comparison, find_passages=True, at_once=False),
         tokens=token_rows(sample, painters),
     ).encode()
 
@@ -86,11 +95,7 @@ def _csv(comparison: Comparison) -> bytes:
             values = passage.document, passage.offset, tokens, tokens_of_best, passage.text, passage.place
             row.update(zip(_PASSAGE_COLUMNS, values, strict=True))
     rows += [row for name, group in _groups(comparison).items() for row in _csv_rows(group, name)]
-    out = io.StringIO()
-    writer = csv.DictWriter(out, list(rows[0]))
-    writer.writeheader()
-    writer.writerows({key: _escape_formula(value) for key, value in row.items()} for row in rows)
-    return out.getvalue().encode("utf-8-sig")  # Without a byte order mark, Excel reads UTF-8 as the local code page.
+    return csv_of_rows(rows)
 
 
 def _csv_rows(comparison: Comparison, group: str | None) -> list[dict[str, Any]]:
@@ -99,13 +104,10 @@ def _csv_rows(comparison: Comparison, group: str | None) -> list[dict[str, Any]]
     for row in rows:
         row["group"] = group
         row.update(dict.fromkeys((*_GAP_COLUMNS, *_PASSAGE_COLUMNS)))
+        row.update({key: row.pop(key) for key in OF_THE_TOKENIZER})  # last, so that no older column moves
         if gap := gaps.get(row["name"]):
             row.update(zip(_GAP_COLUMNS, (gap.first, gap.saving, gap.low, gap.high, gap.clear), strict=True))
     return rows
-
-
-def _escape_formula(cell: object) -> object:
-    return _FORMULA_START.sub("'", cell) if isinstance(cell, str) else cell
 
 
 def _json(comparison: Comparison) -> bytes:
@@ -121,6 +123,7 @@ def json_summary(comparison: Comparison) -> dict[str, Any]:
         "corpus": {"name": corpus.name, "documents": len(corpus), "bytes": corpus.n_bytes},
         "verdict": comparison.verdict,
         "scores": _scores(comparison),
+        "unlike": asdict(unlike) if (unlike := likeness(in_rank_order(comparison))) else None,
         "differences": [asdict(gap) | {"clear": gap.clear} for gap in gaps_of(comparison)],
     }
 
@@ -144,4 +147,4 @@ def _scores(comparison: Comparison) -> list[dict[str, Any]]:
     ]
 
 
-_WRITERS: dict[str, Callable[[Comparison], bytes]] = {".html": _html, ".csv": _csv, ".json": _json}
+_WHOLE_REPORTS: dict[str, Callable[[Comparison], bytes]] = {".html": _html, ".csv": _csv, ".json": _json}

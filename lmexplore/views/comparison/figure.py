@@ -1,13 +1,18 @@
-"""Plots a comparison's bytes per token as a matplotlib figure."""
+"""Plots a comparison as a matplotlib figure."""
 
 from typing import TYPE_CHECKING
 
 from lmexplore.analysis.comparison.comparison import Comparison
+from lmexplore.analysis.comparison.estimates import Request
 from lmexplore.analysis.comparison.verdict import in_rank_order
 from lmexplore.support.display import as_figure
 from lmexplore.views.common.figures import new_axes
 from lmexplore.views.common.palette import colour_of, tell_apart
+from lmexplore.views.comparison.published import published
 from lmexplore.views.comparison.tables import measured_on
+from lmexplore.views.publishing.figure import bar_figure
+from lmexplore.views.publishing.lettering import letter
+from lmexplore.views.publishing.metrics import METRICS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -16,7 +21,16 @@ _MUTED = "#666666"
 
 
 @as_figure.register(Comparison)
-def comparison_figure(comparison: Comparison) -> "Figure":
+def comparison_figure(comparison: Comparison, request: Request) -> "Figure":
+    return _best_first(comparison) if request == Request() else published_figure(comparison, request)
+
+
+def published_figure(comparison: Comparison, request: Request) -> "Figure":
+    table = published(comparison, request, for_figure=True)
+    return bar_figure(table, None if len(request.metrics) > 1 else METRICS[table.columns[0].metric].heading)
+
+
+def _best_first(comparison: Comparison) -> "Figure":
     order = in_rank_order(comparison)
     tell_apart(score.tokenizer for score in comparison)
     figure, axes = new_axes(1.1 + 0.36 * len(order), f"Bytes per token. {measured_on(comparison)}")
@@ -33,4 +47,4 @@ def comparison_figure(comparison: Comparison) -> "Figure":
     axes.set_xlim(0, right * room_for_labels)
     axes.set_xlabel("UTF-8 bytes per token (higher means shorter sequences)", color=_MUTED)
     axes.invert_yaxis()
-    return figure
+    return letter(figure)

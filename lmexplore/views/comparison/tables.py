@@ -5,6 +5,7 @@ from markupsafe import Markup
 from lmexplore.analysis.comparison import verdict
 from lmexplore.analysis.comparison.bootstrap import TOO_CLOSE
 from lmexplore.analysis.comparison.comparison import Comparison
+from lmexplore.analysis.comparison.likeness import likeness
 from lmexplore.analysis.comparison.score import Score
 from lmexplore.analysis.comparison.verdict import in_rank_order
 from lmexplore.support import units
@@ -12,6 +13,8 @@ from lmexplore.views.common.palette import tell_apart
 from lmexplore.views.common.render import render, with_bold
 from lmexplore.views.comparison import columns
 from lmexplore.views.tokenization.round_trip import examples
+
+_QUICK_ENTRIES = 100_000  # in all the vocabularies, which take under half a second to search
 
 
 def comparison_table(comparison: Comparison) -> Markup:
@@ -27,12 +30,20 @@ def comparison_table(comparison: Comparison) -> Markup:
         warnings=verdict.warnings(comparison),
         rows=[(score, trained_on(score, comparison), examples(score.round_trip, 2)) for score in order],
         best=best,
+        unlike=likeness(order),
         columns=columns.MAIN,
         ranked_by=columns.BYTES_PER_TOKEN,
     )
 
 
-def metrics_table(comparison: Comparison) -> Markup:
+def more_columns(comparison: Comparison, at_once: bool) -> list[columns.Column]:
+    """A view that has to appear at once, such as a cell's, does not wait for large vocabularies to be searched."""
+    too_slow = at_once and sum(score.vocab_size for score in comparison) > _QUICK_ENTRIES
+    return [column for column in columns.MORE if not (too_slow and column is columns.UNREACHABLE)]
+
+
+def metrics_table(comparison: Comparison, at_once: bool) -> Markup:
+    shown = more_columns(comparison, at_once)
     order = in_rank_order(comparison)
     # Rényi efficiency is NaN where only one token occurs, and NaN is not greater than 0.
     rated = [score for score in order if score.lossless and score.renyi_efficiency > 0]
@@ -41,7 +52,8 @@ def metrics_table(comparison: Comparison) -> Markup:
         order=order,
         most_even=max(rated, key=lambda score: score.renyi_efficiency) if len(rated) > 1 else None,
         splits_most=max(order, key=lambda score: score.split_char_rate),
-        columns=columns.MORE,
+        columns=shown,
+        left_out=columns.UNREACHABLE not in shown,
     )
 
 

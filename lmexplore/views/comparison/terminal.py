@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from lmexplore.analysis.comparison.bootstrap import conclusion
 from lmexplore.analysis.comparison.breakdown import gaps_of
 from lmexplore.analysis.comparison.comparison import Comparison
+from lmexplore.analysis.comparison.likeness import likeness
 from lmexplore.analysis.comparison.verdict import in_rank_order
 from lmexplore.support.display import as_text
 from lmexplore.support.errors import quote
 from lmexplore.views.common.text_table import aligned, paragraph
-from lmexplore.views.comparison.columns import MAIN, MORE
+from lmexplore.views.comparison.columns import MAIN
 from lmexplore.views.comparison.groups import groups_text
 from lmexplore.views.comparison.savings import signed, span
-from lmexplore.views.comparison.tables import measured_on, trained_on
+from lmexplore.views.comparison.tables import measured_on, more_columns, trained_on
 from lmexplore.views.tokenization.round_trip import examples
 
 
@@ -29,17 +30,20 @@ def comparison_text(comparison: Comparison) -> str:
 
 
 def _main_table(comparison: Comparison) -> str:
-    table = _header(["tokenizer", "pattern", "trained\non", *(column.text_heading for column in MAIN), "round trip"])
+    unlike = likeness(in_rank_order(comparison))
+    headings = ["tokenizer", "pattern", "trained\non", *(column.text_heading for column in MAIN), "round trip"]
+    table = _header([*headings, f"differs from\n{unlike.reference} in" if unlike else ""])
     for score in in_rank_order(comparison):
         metrics = [column.text(score) for column in MAIN]
         round_trip = "exact" if score.lossless else "loses text"
-        table.append([score.name, score.pattern, trained_on(score, comparison), *metrics, round_trip])
+        differences = ", ".join(unlike.differences.get(score.name, ())) if unlike else ""
+        table.append([score.name, score.pattern, trained_on(score, comparison), *metrics, round_trip, differences])
     return aligned(table, right=range(3, 3 + len(MAIN)))
 
 
 def _more_metrics(comparison: Comparison) -> str:
     """The metrics that the main table lacks, and what the best tokenizer saves over each of the others."""
-    columns = [column for column in MORE if column not in MAIN]
+    columns = [column for column in more_columns(comparison, at_once=True) if column not in MAIN]
     savings = {gap.second: [signed(gap.saving), span(gap) or conclusion(gap)] for gap in gaps_of(comparison)}
     saving_headings = ["best saves", "95% interval"] if savings else ["", ""]
     table = _header(["tokenizer", *(column.text_heading for column in columns), *saving_headings])

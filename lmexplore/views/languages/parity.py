@@ -35,7 +35,7 @@ def parity_text(parity: Parity) -> str:
     table = [["", *parity]]
     for language, row in price_rows(parity).items():
         table.append([language, *(f"{each.ratio:.2f}" if each.lossless else f"lossy {each.ratio:.2f}" for each in row)])
-    heading = paragraph([parity.verdict, _measured_on(parity), *_warnings(parity)])
+    heading = paragraph([parity.verdict, measured_on(parity), *length_warnings(parity)])
     return f"{heading}\n\n{aligned(table, right=range(1, len(parity) + 1))}"
 
 
@@ -47,9 +47,9 @@ def heat_map(parity: Parity, chosen: str | None = None) -> Markup:
         reference=parity.reference,
         tokenizers=list(counts.cells),
         texts=counts.texts,
-        notes=[_measured_on(parity), *notes(parity)],
+        notes=[measured_on(parity), *notes(parity)],
         finding=finding(parity),
-        warnings=_warnings(parity),
+        warnings=length_warnings(parity),
         rows=price_rows(parity),
         medians=median_ratios(parity),
         fill=_fill,
@@ -74,7 +74,7 @@ def _tooltip(price: Price) -> str:
     return text
 
 
-def _measured_on(parity: Parity) -> str:
+def measured_on(parity: Parity) -> str:
     source = inner(parity).source
     text = f"Measured on {source}, in {len(parity.languages)} languages."
     if source == sample_text.NAME:
@@ -82,7 +82,7 @@ def _measured_on(parity: Parity) -> str:
     return text
 
 
-def _warnings(parity: Parity) -> list[str]:
+def length_warnings(parity: Parity) -> list[str]:
     languages = unlikely_translations(parity)
     if not languages:
         return []

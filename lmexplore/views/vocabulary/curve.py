@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from lmexplore.analysis.comparison import verdict
 from lmexplore.analysis.comparison.score import Score
-from lmexplore.analysis.vocabulary.curve import Curve
+from lmexplore.analysis.vocabulary.curve import Curve, table_indexes
 from lmexplore.support import units
 from lmexplore.support.display import as_html, as_text
 from lmexplore.support.inner import inner
@@ -17,12 +17,6 @@ from lmexplore.views.common.render import render, standalone
 from lmexplore.views.tokenization.typed_text import LIVE_CHARS, live_row
 
 _FLOAT32_BYTES = 4
-
-
-def table_indexes(curve: Curve) -> list[int]:
-    """The sizes that the table lists, as indexes into the curve's arrays: both ends and the powers of two between."""
-    least, most = int(curve.sizes[0]), int(curve.sizes[-1])
-    return [size - least for size in sorted({least, most, *(2**n for n in range(32) if least < 2**n < most)})]
 
 
 def finding(curve: Curve, size: int) -> Markup:

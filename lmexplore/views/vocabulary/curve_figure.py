@@ -1,39 +1,85 @@
 """Plots vocabulary curves as a matplotlib figure."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from lmexplore.analysis.vocabulary.curve import Curve
-from lmexplore.support.display import as_figure
+from lmexplore.analysis.vocabulary.curve_estimates import Series
+from lmexplore.support.errors import Error
 from lmexplore.support.inner import inner
-from lmexplore.views.common.figures import new_axes
-from lmexplore.views.common.palette import colour_of, tell_apart
+from lmexplore.views.common.figures import new_axes, new_figure
+from lmexplore.views.common.palette import SERIES, colour_of, tell_apart
+from lmexplore.views.publishing.figure import FONT_SIZE, WIDTH, style_axis, with_notes
+from lmexplore.views.publishing.lettering import label, letter
+from lmexplore.views.publishing.metrics import METRICS
+from lmexplore.views.publishing.table import LOSSY, Table
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 _STYLES = ("-", "--", ":", "-.")  # to tell apart the curves of one tokenizer
+_MARKERS = "osD^vP"  # so that lines can be told apart in grey
+_MOST_LINES = len(SERIES) * len(_STYLES)
+_MOST_POINTS = 2000  # of a line, which keeps a PDF small
 
 
-@as_figure.register(Curve)
-def curve_figure(curve: Curve, *others: Curve) -> "Figure":
-    from matplotlib.ticker import NullLocator, StrMethodFormatter
-
-    curves = [curve, *others]
+def plain_figure(curves: Sequence[Curve]) -> "Figure":
+    """What `plot` draws when it is given no keywords."""
     figure, axes = new_axes(3.4, "Bytes per token at every vocabulary size (higher means shorter sequences)")
     tell_apart(curve.tokenizer for curve in curves)
     colours = [colour_of(curve.tokenizer) for curve in curves]
     for place, (curve, colour) in enumerate(zip(curves, colours, strict=True)):
         style = _STYLES[colours[:place].count(colour) % len(_STYLES)]
         axes.plot(curve.sizes, curve.bytes_per_token, linestyle=style, color=colour)
+    _size_axis(axes)
+    labels = [
+        f"{curve.tokenizer.name} on {curve.corpus.name}{'' if inner(curve).score.lossless else ' (loses text)'}"
+        for curve in curves
+    ]
+    axes.legend(axes.lines, labels, frameon=False, loc="lower right")
+    return letter(figure)
+
+
+def line_figure(series: Sequence[Series], table: Table) -> "Figure":
+    """A line for each series, which is a column of the table. The sizes that the table lists are marked."""
+    if len(series) > _MOST_LINES:
+        raise Error(
+            f"That is {len(series):,} lines, and a figure has at most {_MOST_LINES}. Save a table, such as a .csv."
+        )
+    figure = new_figure(WIDTH, max(3, 0.18 * len(series)))
+    axes, handles, labels = figure.add_subplot(), [], []
+    for place, (each, column) in enumerate(zip(series, table.columns, strict=True)):
+        turn, at = divmod(place, len(SERIES))
+        sizes, values = list(each.listed), [estimate.value for estimate in each.listed.values()]
+        line = {"color": SERIES[at], "linestyle": _STYLES[turn], "linewidth": 1.1}
+        if each.every is None:
+            axes.plot(sizes, values, **line)
+        else:
+            kept = np.unique(np.geomspace(1, len(each.every), _MOST_POINTS).round().astype(int)) - 1
+            axes.plot(each.curve.sizes[kept], each.every[kept], **line)
+        (points,) = axes.plot(sizes, values, color=SERIES[at], linestyle="none", marker=_MARKERS[at], markersize=3)
+        for size, estimate in each.listed.items():
+            if estimate.interval:
+                axes.plot([size] * 2, estimate.interval, color=SERIES[at], lw=0.7, marker="_", ms=5, mew=0.7)
+        handles.append((axes.plot([], [], **line)[0], points))
+        labels.append(label(column.heading, 50) + LOSSY * any(cell.lossy for cell in column.cells))
+    _size_axis(axes)
+    style_axis(axes, "y", series[0].metric, n_ticks=6)
+    axes.xaxis.label.set_fontsize(FONT_SIZE)
+    axes.set_ylabel(METRICS[series[0].metric].heading, fontsize=FONT_SIZE)
+    if len(series) > 1:
+        axes.legend(handles, labels, frameon=False, fontsize=FONT_SIZE, loc="upper left", bbox_to_anchor=(1, 1))
+    return with_notes(figure, table)
+
+
+def _size_axis(axes: "Axes") -> None:
+    from matplotlib.ticker import NullLocator, StrMethodFormatter
+
     axes.set_xscale("log", base=2)
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.xaxis.set_minor_locator(NullLocator())
     axes.set_xlabel("Vocabulary size")
     axes.grid(axis="y", color="#eeeeee")
-    labels = [
-        f"{curve.tokenizer.name} on {curve.corpus.name}{'' if inner(curve).score.lossless else ' (loses text)'}"
-        for curve in curves
-    ]
-    for text in axes.legend(axes.lines, labels, frameon=False, loc="lower right").get_texts():
-        text.set_parse_math(False)
-    return figure

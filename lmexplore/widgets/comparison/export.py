@@ -3,40 +3,72 @@
 It prints no Python, since running a screen's code must not write over a file.
 """
 
-import tempfile
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Self
 
 from lmexplore.analysis.comparison.comparison import Comparison
+from lmexplore.analysis.comparison.estimates import METRICS, Request, checked_request
 from lmexplore.support import units
 from lmexplore.support.errors import Error, choice
+from lmexplore.support.inner import inner
 from lmexplore.support.progress import Progress
+from lmexplore.views.comparison.export import report_file
+from lmexplore.views.publishing import metrics
+from lmexplore.views.publishing.files import File
 from lmexplore.widgets.core import Form, Section, State, Task, Values
 from lmexplore.widgets.corpus.sample import is_sample
 from lmexplore.widgets.saving import save_beside
 
-FORMATS = {".html": "Web page", ".csv": "CSV", ".json": "JSON"}
+_TABLES = {".md": "Markdown", ".tex": "LaTeX", ".csv": "CSV"}
+_FIGURES = {".svg": "SVG", ".pdf": "PDF", ".png": "PNG"}
+_REPORTS = {".html": "Web page", ".json": "JSON"}
+_METRICS = {"": "The usual", **{metric: metrics.METRICS[metric].heading for metric in METRICS}}
 
 
-class Export(Section, name="export", tab="compare", title="Export", aside="the comparison as a web page, CSV or JSON"):
+class Export(Section, name="export", tab="compare", title="Export", aside="a table, a figure or a whole report"):
+    metric: str = ""
+    by: str = ""
+
     def values(self, state: State) -> Values:
-        return {"formats": FORMATS, "obstacle": _obstacle(state), "saving": state.under_way(self.name)}
+        return {
+            "tables": _TABLES,
+            "figures": _FIGURES,
+            "reports": _REPORTS,
+            "metrics": _METRICS,
+            "has_groups": _has_groups(state),
+            "obstacle": _obstacle(state),
+            "saving": state.under_way(self.name),
+        }
+
+    def on_set(self, state: State, form: Form) -> Self:
+        metric, by = choice("metric", form.text("metric"), _METRICS), choice("by", form.text("by"), ("", "group"))
+        return replace(self, metric=metric, by=by)
 
     def on_save(self, state: State, form: Form) -> Self:
-        suffix, comparison = choice("format", form.text("suffix"), FORMATS), state.comparison
+        suffix, comparison = choice("format", form.text("suffix"), _TABLES | _FIGURES | _REPORTS), state.comparison
         if _obstacle(state) or comparison is None:
             raise Error(_obstacle(state))
         what = "the comparison of the sample" if is_sample(state) else "the comparison"
         left_out = [name for name in state.names if name not in {score.name for score in comparison}]
         remark = f" It leaves out {units.listed(left_out)}, which could not be scored." if left_out else ""
 
-        def done(data: bytes) -> None:
-            state.notices[self.name] = save_beside(what, f"comparison {comparison.corpus.name}", suffix, data) + remark
+        by = self.by if _has_groups(state) else ""
+        request = Request() if suffix in _REPORTS else checked_request(self.metric or None, by or None, True)
+        name = " ".join(["comparison", comparison.corpus.name, *request.metrics, *["by group"] * request.by_group])
 
-        key = suffix, *state.plan.scores.values()
-        state.run_once(self.name, Task(key, (), partial(_report, comparison, suffix), "Exporting", "disk"), done)
+        def done(file: File) -> None:
+            data, needs = file
+            state.notices[self.name] = f"{save_beside(what, name, suffix, data)}{remark} {needs or ''}".rstrip()
+
+        key = suffix, request, *state.plan.scores.values()
+        work = partial(_report, comparison, suffix, request)
+        state.run_once(self.name, Task(key, (), work, "Exporting", "disk"), done)
         return self
+
+
+def _has_groups(state: State) -> bool:
+    return bool(state.comparison and inner(state.comparison[0]).groups)
 
 
 def _obstacle(state: State) -> str:
@@ -46,6 +78,5 @@ def _obstacle(state: State) -> str:
     return "" if state.comparison else "No tokenizer has been scored yet."
 
 
-def _report(comparison: Comparison, suffix: str, progress: Progress) -> bytes:
-    with tempfile.TemporaryDirectory() as folder:
-        return comparison.save(Path(folder, f"report{suffix}")).read_bytes()
+def _report(comparison: Comparison, suffix: str, request: Request, progress: Progress) -> File:
+    return report_file(comparison, suffix, request)

@@ -1,0 +1,55 @@
+"""A parity table as a Table or a figure for a paper, with the tokenizers and the languages in the order given."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lmexplore.analysis.comparison.estimates import Request, estimates
+from lmexplore.analysis.languages.parity import Parity
+from lmexplore.analysis.languages.ratio_intervals import WHAT_IT_NEEDS, ratio_estimates
+from lmexplore.support.atomic import Location
+from lmexplore.support.display import as_figure, as_file
+from lmexplore.support.inner import inner
+from lmexplore.views.comparison.published import baseline_of, rows_of
+from lmexplore.views.languages.parity import length_warnings, measured_on
+from lmexplore.views.publishing.figure import bar_figure
+from lmexplore.views.publishing.files import checked_path, file_of, write
+from lmexplore.views.publishing.metrics import METRICS
+from lmexplore.views.publishing.table import Column, Table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@as_file.register
+def save_parity(parity: Parity, path: Location, request: Request) -> Path:
+    target = checked_path(path)
+    file = file_of(target.suffix.lower(), lambda: _table(parity, request), lambda: parity_figure(parity, request))
+    return write(target, file)
+
+
+@as_figure.register(Parity)
+def parity_figure(parity: Parity, request: Request) -> "Figure":
+    table = _table(parity, request)
+    return bar_figure(table, METRICS[table.columns[0].metric].heading)
+
+
+def _table(parity: Parity, request: Request) -> Table:
+    counts, (metric,) = inner(parity), request.metrics or ("ratio",)
+    caption = f"{METRICS[metric].heading} in each language. {measured_on(parity)}"
+    table = Table(caption, "tokenizer", rows_of(counts.cells), [], request.intervals, length_warnings(parity))
+    if metric == "ratio":
+        found = ratio_estimates(parity, request.intervals)
+        del found[parity.reference]  # it is all ones
+        caption = f"Tokens as a multiple of those for {parity.reference}. {measured_on(parity)}"
+        table = replace(table, caption=caption, too_short=WHAT_IT_NEEDS)
+    else:
+        scores = {language: [row[language].score for row in counts.cells.values()] for language in counts.texts}
+        baseline = baseline_of(scores[parity.reference], None)
+        found = {
+            language: estimates(scores[language], text.corpus, metric, request.intervals, baseline)
+            for language, text in counts.texts.items()
+        }
+        if metric == "saving" and baseline is not None:
+            table = replace(table, remarks=[f"Tokens saved are a share of those of {list(parity)[baseline]}."])
+    return replace(table, columns=[Column(name, metric, each, {"language": name}) for name, each in found.items()])
