@@ -38,7 +38,11 @@ def test_compare_prints_and_writes_the_functions_numbers(text, trained, tmp_path
         (["-t", "bpe:big"], "'big' is not a size"),
         (["-t", "bep:400"], "Did you mean 'bpe'"),
         (["-t", "bpe:10"], "259"),
-        (["-o", "report.pdf"], ".html, .csv or .json"),
+        (["-o", "report.docx"], ".png, .html or .json"),
+        (["-o", "table.md", "--metric", "token"], "Did you mean 'tokens'?"),
+        (["-o", "table.md", "--per-group"], "has no groups"),
+        (["-o", "report.html", "--metric", "tokens"], "nothing to choose"),
+        (["--metric", "tokens"], "as in -o table.md"),
         (["--val", "0"], "Nothing is held out"),
     ],
 )

@@ -130,8 +130,8 @@ class Parity(Displayed, Mapping[str, Mapping[str, float]]):
         Example:
             >>> byte = lm.train_tokenizer(["any text"], "byte")
             >>> figure = lm.parity(byte, {"en": ["word"], "ru": ["слово"]}).plot()
-            >>> [float(bar.get_width()) for bar in figure.axes[0].patches]
-            [2.5]
+            >>> figure.axes[0].get_xlabel()
+            'Tokens relative to en'
         """
         return show(as_figure, self, _request(metric, by, intervals))
 

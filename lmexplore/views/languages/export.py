@@ -31,7 +31,8 @@ def save_parity(parity: Parity, path: Location, request: Request) -> Path:
 @as_figure.register(Parity)
 def parity_figure(parity: Parity, request: Request) -> "Figure":
     table = _table(parity, request)
-    return bar_figure(table, METRICS[table.columns[0].metric].heading)
+    metric = table.columns[0].metric
+    return bar_figure(table, f"Tokens relative to {parity.reference}" if metric == "ratio" else METRICS[metric].heading)
 
 
 def _table(parity: Parity, request: Request) -> Table:

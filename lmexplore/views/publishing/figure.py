@@ -44,9 +44,11 @@ def bar_figure(table: Table, axis_label: str | None) -> "Figure":
     name_inches = 0.065 * max(len(label(bar.name)) for bar in every_bar)
     inches = (WIDTH - name_inches) / n_across - 0.2
     for place, (axes, (title, bars)) in enumerate(zip(figure.axes, panels, strict=True)):
-        _draw(axes, bars)
-        axes.set_xlim(_limits(every_bar if axis_label else bars, inches))
-        style_axis(axes, "x", bars[0].metric, n_ticks=max(2, min(6, int(2.2 * inches))))
+        low, high = _extent(every_bar if axis_label else bars)
+        _draw(axes, bars, high)
+        style_axis(axes, "x", bars[0].metric, n_ticks=max(2, min(6, round(2.8 * inches))))
+        longest = max(len(bar.cell.text) + bar.cell.lossy for bar in (every_bar if axis_label else bars))
+        _scale(axes, bars[0].metric, low, high, for_numbers=min(0.6, (0.1 + 0.06 * longest) / inches))
         if axis_label and title:
             axes.set_title(textwrap.fill(label(title), int(14 * inches)), loc="left", fontsize=FONT_SIZE + 1, pad=3)
         if not axis_label or place + n_across >= len(panels):
@@ -69,34 +71,62 @@ def _panels(table: Table, may_turn: bool) -> list[tuple[str, list[_Bar]]]:
     return list(panels.values())
 
 
-def _draw(axes: "Axes", bars: list[_Bar]) -> None:
+def _draw(axes: "Axes", bars: list[_Bar], limit: float) -> None:
+    """A bar that passes the limit ends there, in an arrow."""
+    start = _start(bars[0].metric)
     for place, bar in enumerate(bars):
-        value = 0 if math.isnan(bar.estimate.value) else bar.estimate.value
+        value = bar.estimate.value if _can_be_drawn(bar, bar.estimate.value) else start
         fill, hatch = ("none", "////") if bar.cell.lossy else (bar.colour, None)
-        axes.barh(place, value, 0.68, color=fill, edgecolor=bar.colour, hatch=hatch, linewidth=0.5)
-        if ends := bar.estimate.interval:
+        axes.barh(place, min(value, limit) - start, 0.68, start, color=fill, edgecolor=bar.colour, hatch=hatch, lw=0.5)
+        if value > limit:
+            axes.plot([limit], [place], color=bar.colour, marker=">", markersize=6)
+        elif (ends := bar.estimate.interval) and _can_be_drawn(bar, ends[0]):
             axes.plot(ends, [place, place], color=_INK, linewidth=0.7, marker="|", markersize=4, markeredgewidth=0.7)
-        text, at = bar.cell.text + LOSSY * bar.cell.lossy, (max(0, *_reach(bar)), place)
-        axes.annotate(text, at, (2.5, 0), textcoords="offset points", va="center_baseline", fontsize=FONT_SIZE - 1)
+        text, end = bar.cell.text + LOSSY * bar.cell.lossy, limit if value > limit else max(_reach(bar))
+        gap = 4.5 if value > limit else 2.5
+        axes.annotate(
+            text, (end, place), (gap, 0), textcoords="offset points", va="center_baseline", size=FONT_SIZE - 1
+        )
     axes.set_yticks(range(len(bars)), [label(bar.name) for bar in bars], parse_math=False)
     axes.set_ylim(len(bars) - 0.4, -0.6)
     axes.spines["left"].set_visible(False)
-    axes.axvline(0, color="#999999", linewidth=0.6)
-    if bars[0].metric == "ratio":
-        axes.axvline(1, color="#999999", linewidth=0.6, linestyle=(0, (2, 2)), zorder=0)
+    axes.axvline(start, color="#999999", linewidth=0.6)
     axes.tick_params(axis="y", length=0)
 
 
+def _start(metric: str) -> int:
+    """A ratio's bars start at 1, on a scale that makes half as long as double."""
+    return 1 if metric == "ratio" else 0
+
+
+def _can_be_drawn(bar: _Bar, value: float) -> bool:
+    return value > 0 if bar.metric == "ratio" else not math.isnan(value)
+
+
 def _reach(bar: _Bar) -> list[float]:
-    return [0, *(each for each in (bar.estimate.value, *(bar.estimate.interval or ())) if not math.isnan(each))]
+    ends = (_start(bar.metric), bar.estimate.value, *(bar.estimate.interval or ()))
+    return [end for end in ends if _can_be_drawn(bar, end)]
 
 
-def _limits(bars: list[_Bar], inches: float) -> tuple[float, float]:
-    """From zero or below, with room on the right for the numbers."""
+def _extent(bars: list[_Bar]) -> tuple[float, float]:
+    """One that loses text can have 40 bytes a token, and must not squeeze the others."""
     ends = [end for bar in bars for end in _reach(bar)]
-    low, high = min(ends), max(ends)
-    for_numbers = min(0.6, (0.1 + 0.06 * max(len(bar.cell.text) + bar.cell.lossy for bar in bars)) / inches)
-    return low * 1.04, low + ((high - low) or 1) / (1 - for_numbers)
+    ranked = max((end for bar in bars if not bar.cell.lossy for end in _reach(bar)), default=0)
+    is_far = bars[0].metric in ("bytes_per_token", "chars_per_token") and 0 < 1.5 * ranked < max(ends)
+    return min(ends), 1.1 * ranked if is_far else max(ends)
+
+
+def _scale(axes: "Axes", metric: str, low: float, high: float, for_numbers: float) -> None:
+    """`for_numbers` is the share of the width that is left free on the right."""
+    if metric != "ratio":
+        axes.set_xlim(low * 1.04, low + ((high - low) or 1) / (1 - for_numbers))
+        return
+    low, high = math.log2(low) - 0.1, max(math.log2(high), 1)
+    axes.set_xscale("log", base=2)
+    powers = [n for n in range(math.ceil(low), math.floor(high) + 1) if high - low < 6 or n % 2 == 0]
+    axes.set_xticks([2.0**n for n in powers], [f"{2.0**n:g}×" for n in powers])
+    axes.set_xticks([], minor=True)
+    axes.set_xlim(2**low, 2 ** (low + (high - low) / (1 - for_numbers)))
 
 
 def style_axis(axes: "Axes", which: str, metric: str, n_ticks: int) -> None:

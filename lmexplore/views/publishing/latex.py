@@ -29,7 +29,7 @@ _ESCAPES = {
     '"': r"\texttt{\char34}",
     "−": "$-$",
     "–": "{--}",
-    LOSSY: r"\dag{}",
+    LOSSY: r"$\dagger$",
 }
 # TeX would also join -- and '' and ,, into one sign.
 _ESCAPED = re.compile(f"[{re.escape(''.join(_ESCAPES))}]" + r"|([-',])(?=\1)")
@@ -73,8 +73,10 @@ def latex(table: Table) -> str:
     lines_in_a_row = 2 if any(any(column.intervals) for column in columns) else 1
     n_rows, step = len(table.rows), _PAGE_LINES // lines_in_a_row
     floats: list[list[str]] = []
-    room = 0
-    for part in _parts(names, columns):
+    room, parts = 0, _parts(names, columns)
+    is_tight = any(sum(each.width + _GAP for each in (names, *part)) > _PAGE_WIDTH for part in parts)
+    style = r"\smallskip\footnotesize" + r"\setlength{\tabcolsep}{3pt}" * is_tight
+    for part in parts:
         for start in range(0, n_rows, step):
             rows = range(start, min(start + step, n_rows))
             if len(rows) * lines_in_a_row > room:
@@ -83,7 +85,7 @@ def latex(table: Table) -> str:
             floats[-1].append(_tabular([names, *part], rows))
             room -= len(rows) * lines_in_a_row + 3  # the headings and the rules
     # LaTeX holds back a limited number of floats, and \clearpage lets them out.
-    body = "\\clearpage\n".join(_float(table.caption, each, notes, n > 0) for n, each in enumerate(floats))
+    body = "\\clearpage\n".join(_float(table.caption, style, each, notes, n > 0) for n, each in enumerate(floats))
     advice = textwrap.wrap(needs(body) or "", 110)
     return "".join(f"% {line}\n" for line in [r"Needs \usepackage{booktabs}.", *advice]) + body
 
@@ -159,12 +161,12 @@ def _tabular(columns: list[_Column], rows: range) -> str:
     return "\n".join([f"\\begin{{tabular}}{{{aligns}}}", *lines, r"\bottomrule", r"\end{tabular}"])
 
 
-def _float(caption: str, tabulars: list[str], notes: list[str], continued: bool) -> str:
+def _float(caption: str, style: str, tabulars: list[str], notes: list[str], continued: bool) -> str:
     lines = [
         r"\begin{table}[htbp]",
         r"\centering",
         f"\\caption{{{escape(caption)}{' Continued.' * continued}}}",
-        r"\smallskip\footnotesize\setlength{\tabcolsep}{3pt}",
+        style,
         "\n\\par\\medskip\n".join(tabulars),
         *(
             [r"\par\smallskip", f"\\parbox{{\\linewidth}}{{\\scriptsize\\raggedright {' '.join(notes)}}}"]

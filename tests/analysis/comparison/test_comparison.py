@@ -51,6 +51,8 @@ def test_metrics_equal_a_plain_calculation_on_whole_documents(trained, prose):
             "renyi_efficiency": pytest.approx(math.log(sum(p**2.5 for p in shares), len(shares)) / -1.5),
             "split_char_rate": sum(split_characters(tokenizer, text) for text in documents) / len("".join(documents)),
             "lossless": [tokenizer.decode(each) for each in rows] == documents,
+            "number_consistency": report[tokenizer.name].number_consistency,
+            "unreachable": report[tokenizer.name].unreachable,
         }
 
 
@@ -87,24 +89,13 @@ def test_one_that_loses_text_cannot_win(hub, trained):
     assert report.verdict.startswith("byte is the only one that keeps the text whole")
 
 
-def test_the_verdict_gives_the_saving_and_says_what_is_unlike(trained, prose):
+def test_the_verdict_gives_the_saving_and_leaves_what_is_unlike_to_the_table(trained, prose):
     other = lm.train_tokenizer(prose.train[:5], "bpe", 400, pattern="gpt2", name="other")
     report = lm.compare([other, trained["bpe"]], prose.val)
     assert report.verdict == (
         f"bpe-800 needs {1 - report[1].tokens / report[0].tokens:.0%} fewer tokens than other. "
-        "The text is too short to rule out chance: an interval needs 8 blocks, or about 33 kB. "
-        "other is not like for like with bpe-800: another pattern, size and training text."
+        "The text is too short to rule out chance: an interval needs 8 blocks, or about 33 kB."
     )
-    assert "like for like" not in lm.compare([trained["bpe"], trained["unigram"]], prose.val).verdict
-
-
-def test_a_pretrained_tokenizer_shares_its_training_text_only_with_itself(gpt2, trained, prose):
-    def unlike(other):
-        return lm.compare([gpt2, other], prose.val[:3]).verdict.partition("like for like")[2].partition(": ")[2]
-
-    assert unlike(gpt2.resize(1024)) == "another size."
-    assert unlike(lm.load_tokenizer(gpt2, name="copy")) == ""
-    assert unlike(lm.load_tokenizer(trained["unigram"])).startswith("another pattern, size and training text.")
 
 
 def test_scoring_the_training_text_is_pointed_out(trained, prose):

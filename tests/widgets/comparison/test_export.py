@@ -10,7 +10,7 @@ def here(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("suffix", [".html", ".csv", ".json"])
+@pytest.mark.parametrize("suffix", [".html", ".csv", ".json", ".tex", ".pdf"])
 def test_it_writes_what_save_does_once_and_over_nothing(driver, tmp_path, suffix):
     (tmp_path / f"comparison-prose-val{suffix}").write_text("mine")
     for _ in range(2):
@@ -29,3 +29,12 @@ def test_half_a_comparison_is_not_saved(driver, tmp_path, monkeypatch):
     driver.start("export.save", suffix=".json")
     driver.do("export.close")  # shutting the fold does not end it
     assert '"byte"' in json.dumps(json.loads(next(tmp_path.iterdir()).read_text()))
+
+
+def test_the_chosen_metric_goes_into_a_table_and_not_into_a_whole_report(driver, tmp_path):
+    driver.do("export.set", metric="tokens_per_word")
+    driver.do("export.save", suffix=".md")
+    driver.do("export.save", suffix=".json")
+    expected = driver.app.comparison.save("expected.md", metric="tokens_per_word").read_bytes()
+    assert (tmp_path / "comparison-prose-val-tokens_per_word.md").read_bytes() == expected
+    assert "scores" in json.loads((tmp_path / "comparison-prose-val.json").read_bytes())
