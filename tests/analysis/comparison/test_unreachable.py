@@ -48,7 +48,8 @@ def random_engine(kind, rng):
 @pytest.mark.parametrize("kind", ["bpe", "ignore_merges", "unigram", "wordpiece", "word"])
 @pytest.mark.parametrize("seeds", [range(3), pytest.param(range(3, 40), marks=pytest.mark.slow)])
 def test_it_finds_what_encoding_every_short_text_finds(kind, seeds):
-    texts = ["".join(chars) for n in range(1, 6) for chars in product("abA x", repeat=n)]
+    longest = 6 if kind == "wordpiece" else 5  # a token that continues a word needs one of three letters before it
+    texts = ["".join(chars) for n in range(1, longest + 1) for chars in product("abA x", repeat=n)]
     total = 0
     for seed in seeds:
         engine = random_engine(kind, random.Random(seed))

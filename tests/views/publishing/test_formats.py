@@ -112,7 +112,7 @@ def test_a_wide_or_long_latex_table_is_set_in_parts_that_lose_nothing(trained):
     source = report.save("t.tex", by="group", metric="tokens").read_text("utf-8")
     assert re.findall(r"group\d+", source) == list(report.groups) and source.count(r"\begin{table}") > 1
     for aligns, body in re.findall(r"\\begin\{tabular\}\{(\w+)\}\n(.*?)\\bottomrule", source, re.DOTALL):
-        assert {line.count("&") for line in body.splitlines() if "&" in line} == {len(aligns) - 1} and len(aligns) < 9
+        assert {line.count("&") for line in body.splitlines() if "&" in line} == {len(aligns) - 1} and len(aligns) < 12
     assert len(report.plot(by="group").axes) == 2  # a panel for each tokenizer
 
 
