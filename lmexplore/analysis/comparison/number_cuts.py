@@ -4,7 +4,6 @@ Every tokenizer gets the same numbers, each after a space. A cut is named by how
 that it means the same place value in numbers of any length.
 """
 
-import math
 import re
 from collections import Counter
 from functools import cache
@@ -24,30 +23,29 @@ Cuts = tuple[int, ...]  # ascending
 
 
 def number_consistency(tokenizer: Backend) -> float:
-    """From 0 to 1, or NaN if the tokenizer loses digits."""
+    """From 0 to 1."""
     by_length = _numbers()
-    if not re.search(rb"\d\d", b" ".join(tokenizer.vocabulary.pieces)):  # most small vocabularies, and much quicker
-        return 1.0 if _cuts(tokenizer, [*by_length[0], "1234567890"]) else math.nan
-    cuts = _cuts(
-        tokenizer, [*{each for numbers in by_length[1:] for number in numbers for each in (number, number[1:])}]
-    )
-    if not cuts:
-        return math.nan
+    has_only_single_digits = not re.search(rb"\d\d", b" ".join(tokenizer.vocabulary.pieces))
+    if has_only_single_digits and _cuts(tokenizer, ["1234567890"]):  # most small vocabularies, and much quicker
+        return 1.0
+    every = [number for numbers in by_length[1:] for number in numbers]
+    cuts = _cuts(tokenizer, [*{*every, *(number[1:] for number in every)}])
     return fmean(_mean_mark(numbers, cuts) for numbers in by_length[1:])
 
 
 def _mean_mark(numbers: list[str], cuts: dict[str, Cuts]) -> float:
     """These numbers have one length. Each is marked by how many are cut like it, and by whether place value counts."""
-    ways = Counter(cuts[number] for number in numbers)
-    marks = []
-    for number in numbers:
+    kept = [number for number in numbers if number in cuts]  # one that is lost has no mark
+    ways = Counter(cuts[number] for number in kept)
+    total = 0.0
+    for number in kept:
         after_first_digit = tuple(cut for cut in cuts[number] if cut < len(number) - 1)
-        marks.append(ways[cuts[number]] / len(numbers) * (1 if after_first_digit == cuts[number[1:]] else 0.5))
-    return fmean(marks)
+        total += ways[cuts[number]] * (1 if after_first_digit == cuts.get(number[1:]) else 0.5)
+    return total / len(numbers) ** 2
 
 
 def _cuts(tokenizer: Backend, numbers: list[str]) -> dict[str, Cuts]:
-    """Empty if the digits of any number do not come back."""
+    """For each number whose digits come back."""
     try:
         encodings = tokenizer.encodings([f" {number}" for number in numbers])
     except Error:  # it has neither the digit nor an unknown token
@@ -56,9 +54,8 @@ def _cuts(tokenizer: Backend, numbers: list[str]) -> dict[str, Cuts]:
     cuts = {}
     for number, encoding in zip(numbers, encodings, strict=True):
         groups = [*filter(None, map(digits_of, encoding.ids))]
-        if b"".join(groups) != number.encode():
-            return {}
-        cuts[number] = tuple(accumulate(map(len, groups[:0:-1])))
+        if b"".join(groups) == number.encode():
+            cuts[number] = tuple(accumulate(map(len, groups[:0:-1])))
     return cuts
 
 

@@ -99,7 +99,7 @@ class Score:
 
     @property
     def number_consistency(self) -> float:
-        """How consistently it cuts numbers, from 0 to 1, whatever the text. It is NaN if it loses digits."""
+        """How consistently it cuts numbers, from 0 to 1, whatever the text."""
         return float(_once(number_consistency, self.tokenizer))
 
     @property

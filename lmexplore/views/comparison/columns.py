@@ -27,7 +27,7 @@ class Column:
     text_heading: str  # in a terminal, on one line or two
     meaning: str  # the tooltip of the heading
     format: Callable[[Any], str] = _decimal
-    optional: bool = False  # whether the main table leaves it out when it is narrow
+    optional: bool = False  # whether the main table leaves it out when it is short of room
     bar: bool = False  # whether the table of more metrics draws the value, from 0 to 1, as a bar
 
     def value(self, score: Score) -> Any:

@@ -28,7 +28,7 @@ def published(comparison: Comparison, request: Request, for_figure: bool = False
         found = estimates(scores, scores.corpus, metric, request.intervals and metric not in exact, baseline)
         return Column(heading, metric, found, labels, exact=metric in exact)
 
-    where = f"on {corpus.name} ({units.size(corpus.n_bytes)})"
+    where = f"on {units.size(corpus.n_bytes)} of {corpus.name}"  # after a name in Arabic, the size would be reordered
     if request.by_group:
         require_groups(corpus)
         columns = [column(name, group, metrics[0], group=name) for name, group in comparison.groups.items()]

@@ -20,7 +20,7 @@ _QUICK_ENTRIES = 100_000  # in all the vocabularies, which take under half a sec
 def comparison_table(comparison: Comparison) -> Markup:
     """The finding and its caveats, and then a row for each tokenizer, best first."""
     order, finding = in_rank_order(comparison), verdict.finding(comparison)
-    best = order[0]
+    best, unlike = order[0], likeness(order)
     tell_apart(score.tokenizer for score in comparison)
     emphasis = TOO_CLOSE if TOO_CLOSE in finding else best.name
     return render(
@@ -30,8 +30,8 @@ def comparison_table(comparison: Comparison) -> Markup:
         warnings=verdict.warnings(comparison),
         rows=[(score, trained_on(score, comparison), examples(score.round_trip, 2)) for score in order],
         best=best,
-        unlike=likeness(order),
-        columns=columns.MAIN,
+        unlike=unlike,
+        columns=[column for column in columns.MAIN if not (unlike and column.optional)],
         ranked_by=columns.BYTES_PER_TOKEN,
     )
 

@@ -52,5 +52,6 @@ def _table(parity: Parity, request: Request) -> Table:
             for language, text in counts.texts.items()
         }
         if metric == "saving" and baseline is not None:
-            table = replace(table, remarks=[f"Tokens saved are a share of those of {list(parity)[baseline]}."])
+            remark = f"Tokens saved are a share of those of {list(parity)[baseline]}."
+            table = replace(table, remarks=[remark, *table.remarks])
     return replace(table, columns=[Column(name, metric, each, {"language": name}) for name, each in found.items()])

@@ -52,7 +52,7 @@ def bar_figure(table: Table, axis_label: str | None) -> "Figure":
         if axis_label and title:
             axes.set_title(textwrap.fill(label(title), int(14 * inches)), loc="left", fontsize=FONT_SIZE + 1, pad=3)
         if not axis_label or place + n_across >= len(panels):
-            axes.set_xlabel(textwrap.fill(label(axis_label or title, 80), int(16 * inches)), fontsize=FONT_SIZE)
+            axes.set_xlabel(textwrap.fill(label(axis_label or title, 80), int(18 * inches)), fontsize=FONT_SIZE)
     return with_notes(figure, table)
 
 

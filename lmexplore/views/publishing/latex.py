@@ -132,7 +132,7 @@ def _numbers(heading: str, cells: Sequence[Cell]) -> _Column:
 
 def _heading(heading: str, align: str, cell_width: float) -> tuple[str, float]:
     """The heading, wrapped to about the width of the cells, and the width of the column."""
-    chars = max(int(cell_width / _CHAR), 9, math.ceil(len(heading) / 3))
+    chars = max(int(cell_width / _CHAR), 12, math.ceil(len(heading) / 3))
     lines = textwrap.wrap(one_line(heading), chars, break_long_words=False, break_on_hyphens=False) or [""]
     source = r"\\".join(map(escape, lines))
     if len(lines) > 1:

@@ -1,4 +1,3 @@
-import math
 from itertools import product
 
 import pytest
@@ -35,7 +34,7 @@ def test_one_number_that_is_cut_unlike_its_neighbour_lowers_it():
     assert consistency(cutting_at(rf"(?<!\d)1234(?!\d)|{FROM_THE_RIGHT}", "1234")) == pytest.approx(expected, abs=1e-9)
 
 
-def test_single_digits_are_consistent_and_lost_digits_have_no_score(trained):
+def test_single_digits_are_consistent_and_a_lost_number_has_no_mark(trained):
     assert consistency(trained["byte"]) == 1
-    assert math.isnan(consistency(lm.train_tokenizer(["only 3"], "char")))
-    assert math.isnan(consistency(lm.train_tokenizer(["12 0 1 2 3 4 5 6 7 8 9"], "word")))
+    assert consistency(lm.train_tokenizer(["no digits"], "char")) == 0
+    assert consistency(lm.train_tokenizer(["12 2"], "word")) == pytest.approx(1 / 90**2 / 6)
