@@ -7,6 +7,7 @@ from operator import eq
 from lmexplore.analysis.comparison.score import Score
 from lmexplore.support.inner import inner
 from lmexplore.tokenization.tokenizer import Tokenizer
+from lmexplore.tokenization.training.settings import Settings
 
 _NO_SETTINGS = ("byte", "char")
 # The settings that are compared, by the word for them in a table.
@@ -16,6 +17,7 @@ _SETTINGS = {
     "balance": ("balance_groups",),
     "trainer": ("trainer",),
 }
+_EDITS = {"extend": "extension", "prune": "pruning"}
 
 
 @dataclass(frozen=True)
@@ -45,13 +47,29 @@ def differences(first: Tokenizer, second: Tokenizer) -> list[str]:
     if first is second:
         return []
     ours, theirs = inner(first).metadata.settings, inner(second).metadata.settings
+    edits = [settings.get("edit", {}) for settings in (ours, theirs)]
+    pattern = ["pattern"] * (_pattern(first) != _pattern(second))
+    for edit, base in zip(edits, (second, first), strict=True):
+        if (edit.get("base"), edit.get("base_size")) == (base.name, base.vocab_size):
+            return [*pattern, _EDITS.get(edit["action"], "editing")]  # its size and its text follow from that
     same = {
-        "pattern": (ours.get("pattern") or first.pattern) == (theirs.get("pattern") or second.pattern),
         "size": (ours.get("vocab_size") or first.vocab_size) == (theirs.get("vocab_size") or second.vocab_size),
         "training text": _same_training_text(first, second),
-        **{word: all(ours.get(key) == theirs.get(key) for key in keys) for word, keys in _SETTINGS.items()},
     }
-    return [word for word in same if not same[word]]
+    if any(edits):  # an edited tokenizer does not record how its base was trained
+        same["base"] = not all(edits) or edits[0]["base"] == edits[1]["base"]
+        same |= {word: len({edit.get("action") == action for edit in edits}) == 1 for action, word in _EDITS.items()}
+    else:
+        same |= {word: all(ours.get(key) == theirs.get(key) for key in keys) for word, keys in _SETTINGS.items()}
+    return [*pattern, *(word for word in same if not same[word])]
+
+
+def _pattern(tokenizer: Tokenizer) -> str:
+    """The one that was asked for. `digits` and `superwords` change it further, and are told by their own names."""
+    settings = inner(tokenizer).metadata.settings
+    if settings.keys() & {"digits", "superwords"} and "like" not in settings:
+        return str(settings.get("pattern", Settings.pattern) or "none")
+    return str(settings.get("pattern") or tokenizer.pattern)
 
 
 def _same_training_text(first: Tokenizer, second: Tokenizer) -> bool:
