@@ -11,7 +11,7 @@ from lmexplore.analysis.comparison.comparison import Comparison
 from lmexplore.support.display import as_html, as_text
 from lmexplore.tokenization.tokenizer import Tokenizer
 from lmexplore.views.common.render import render, standalone
-from lmexplore.views.comparison.savings import signed, span
+from lmexplore.views.common.savings import signed, span
 
 _TICKS = (10, 3, 1, 0.5, 0.25, 0.1, 0.05, 0.01, 0.001)  # tried in this order, on both sides of zero
 _MARGIN, _TICK_DISTANCE = 6, 13  # in percent of the plot's width

@@ -9,8 +9,8 @@ from lmexplore.analysis.comparison.verdict import in_rank_order
 from lmexplore.analysis.tally.groups import MOST_GROUPS, count_groups
 from lmexplore.support import units
 from lmexplore.views.common.render import render
+from lmexplore.views.common.savings import signed, span
 from lmexplore.views.common.text_table import aligned
-from lmexplore.views.comparison.savings import signed, span
 
 MOST_ROWS = 40
 

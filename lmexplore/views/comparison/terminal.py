@@ -9,10 +9,10 @@ from lmexplore.analysis.comparison.likeness import likeness
 from lmexplore.analysis.comparison.verdict import in_rank_order
 from lmexplore.support.display import as_text
 from lmexplore.support.errors import quote
+from lmexplore.views.common.savings import signed, span
 from lmexplore.views.common.text_table import aligned, paragraph
 from lmexplore.views.comparison.columns import MAIN
 from lmexplore.views.comparison.groups import groups_text
-from lmexplore.views.comparison.savings import signed, span
 from lmexplore.views.comparison.tables import measured_on, more_columns, trained_on
 from lmexplore.views.tokenization.round_trip import examples
 

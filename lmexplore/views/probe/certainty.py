@@ -11,7 +11,7 @@ from lmexplore.probe.ranking import trial_labels
 from lmexplore.support import units
 from lmexplore.support.display import as_html, as_text
 from lmexplore.views.common.render import standalone, with_bold
-from lmexplore.views.comparison.savings import signed, span
+from lmexplore.views.common.savings import signed, span
 
 
 @as_text.register

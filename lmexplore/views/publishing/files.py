@@ -4,7 +4,7 @@ import io
 import warnings
 from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from lmexplore.support.atomic import Location, as_path, write_file
 from lmexplore.support.errors import Error, warn
@@ -20,7 +20,7 @@ TABLES, FIGURES = (".md", ".tex", ".csv"), (".svg", ".pdf", ".png")
 _DPI, _MOST_PIXELS = 300, 30_000  # the second is along a side
 # Journals refuse matplotlib's default Type 3 fonts. An SVG's text stays text. With no date or random ids in it, the
 # same results give the same file.
-_SETTINGS = {"pdf.fonttype": 42, "svg.fonttype": "none", "svg.hashsalt": "lmexplore"}
+_SETTINGS: dict[Any, Any] = {"pdf.fonttype": 42, "svg.fonttype": "none", "svg.hashsalt": "lmexplore"}
 _NO_DATE = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
 
 File = tuple[bytes, str | None]  # its contents, and what else is needed before it looks right

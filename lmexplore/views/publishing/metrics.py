@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from lmexplore.support import units
-from lmexplore.views.comparison.savings import signed
+from lmexplore.views.common.savings import signed
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Plots vocabulary curves as a matplotlib figure."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -54,7 +54,7 @@ def line_figure(series: Sequence[Series], table: Table) -> "Figure":
     for place, (each, column) in enumerate(zip(series, table.columns, strict=True)):
         turn, at = divmod(place, len(SERIES))
         sizes, values = list(each.listed), [estimate.value for estimate in each.listed.values()]
-        line = {"color": SERIES[at], "linestyle": _STYLES[turn], "linewidth": 1.1}
+        line: dict[str, Any] = {"color": SERIES[at], "linestyle": _STYLES[turn], "linewidth": 1.1}
         if each.every is None:
             axes.plot(sizes, values, **line)
         else:

@@ -3,7 +3,7 @@
 import pytest
 
 import lmexplore as lm
-from lmexplore.views.comparison.savings import span
+from lmexplore.views.common.savings import span
 from lmexplore.widgets.core import code
 from lmexplore.widgets.corpus import leaks
 from tests.widgets.driver import Driver
