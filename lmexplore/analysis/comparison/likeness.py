@@ -47,18 +47,20 @@ def differences(first: Tokenizer, second: Tokenizer) -> list[str]:
     if first is second:
         return []
     ours, theirs = inner(first).metadata.settings, inner(second).metadata.settings
-    edits = [settings.get("edit", {}) for settings in (ours, theirs)]
+    edits = inner(first).metadata.edit, inner(second).metadata.edit
     pattern = ["pattern"] * (_pattern(first) != _pattern(second))
     for edit, base in zip(edits, (second, first), strict=True):
-        if (edit.get("base"), edit.get("base_size")) == (base.name, base.vocab_size):
-            return [*pattern, _EDITS.get(edit["action"], "editing")]  # its size and its text follow from that
+        if edit and (edit.base, edit.base_size) == (base.name, base.vocab_size):
+            return [*pattern, _EDITS.get(edit.action, "editing")]  # its size and its text follow from that
     same = {
         "size": (ours.get("vocab_size") or first.vocab_size) == (theirs.get("vocab_size") or second.vocab_size),
         "training text": _same_training_text(first, second),
     }
     if any(edits):  # an edited tokenizer does not record how its base was trained
-        same["base"] = not all(edits) or edits[0]["base"] == edits[1]["base"]
-        same |= {word: len({edit.get("action") == action for edit in edits}) == 1 for action, word in _EDITS.items()}
+        same["base"] = len({edit.base for edit in edits if edit}) == 1
+        same |= {
+            word: len({bool(edit and edit.action == action) for edit in edits}) == 1 for action, word in _EDITS.items()
+        }
     else:
         same |= {word: all(ours.get(key) == theirs.get(key) for key in keys) for word, keys in _SETTINGS.items()}
     return [*pattern, *(word for word in same if not same[word])]

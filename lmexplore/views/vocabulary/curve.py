@@ -65,11 +65,13 @@ def curve_html(curve: Curve) -> str:
     return standalone(body, "common/chart.css")
 
 
-def at_size(train: Curve, held_out: Curve, size: int, width: int, scores: Iterable[Score]) -> Markup:
+def at_size(
+    train: Curve, held_out: Curve, size: int, width: int, scores: Iterable[Score], new_only: bool = False
+) -> Markup:
     """Both curves with this size marked, and what the size costs a model whose embeddings have this `width`.
 
     They may be the same curve, if the text is not split. The other tokenizers in `scores` are drawn as points,
-    unless they lose text.
+    unless they lose text. `new_only` says that `rare` counts only the entries of an extension.
     """
     others = [each for each in scores if each.tokenizer != train.tokenizer]
     tell_apart([*(each.tokenizer for each in others), train.tokenizer])
@@ -93,6 +95,7 @@ def at_size(train: Curve, held_out: Curve, size: int, width: int, scores: Iterab
         parameters=size * width,
         n_bytes=size * width * _FLOAT32_BYTES,
         width=width,
+        new_only=new_only,
         chart=line_chart("Bytes per token against vocabulary size", lines, points, marker=size),
         lossy=[each.name for each in others if not each.lossless],
     )

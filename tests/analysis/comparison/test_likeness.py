@@ -28,3 +28,16 @@ def test_a_pretrained_tokenizer_shares_its_training_text_only_with_itself(gpt2, 
     assert differences(gpt2, gpt2.resize(1024)) == ["size"]
     assert differences(gpt2, lm.load_tokenizer(gpt2, name="copy")) == []
     assert differences(gpt2, trained["unigram"]) == ["pattern", "size", "training text"]
+
+
+def test_each_choice_of_design_is_told_by_its_own_name(trained, prose):
+    bpe, texts = trained["bpe"], {"a": list(prose.train)[:4], "b": list(prose.train)[4:8]}
+    for settings, word in [({"digits": 1}, "digits"), ({"superwords": 0.2}, "superwords")]:
+        assert differences(bpe, lm.train_tokenizer(prose.train, "bpe", 800, **settings)) == [word]
+    plain, balanced = (lm.train_tokenizer(texts, "bpe", 300, balance_groups=each) for each in (False, True))
+    assert differences(plain, balanced) == ["balance"]
+    other = lm.train_tokenizer(prose.train, "unigram", 800, trainer="sentencepiece")
+    assert differences(trained["unigram"], other) == ["trainer"]
+    wider, smaller = bpe.extend(prose.val, add=20), bpe.prune(prose.val, vocab_size=400)
+    assert (differences(bpe, wider), differences(smaller, bpe)) == (["extension"], ["pruning"])
+    assert differences(wider, smaller) == ["size", "extension", "pruning"]
