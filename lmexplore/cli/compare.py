@@ -10,7 +10,7 @@ from lmexplore.cli.common import inputs, tokenizers
 from lmexplore.cli.common.flags import READ_SPECIALS, SPLITTING, add_command, add_flags, flag, given
 from lmexplore.cli.common.messages import in_flags
 from lmexplore.cli.common.output import print_json, print_text
-from lmexplore.cli.common.tokenizers import Training
+from lmexplore.cli.common.training import Training
 from lmexplore.cli.common.workers import add_workers, executor_of
 from lmexplore.support.atomic import as_path
 

@@ -7,6 +7,7 @@ import lmexplore as lm
 from lmexplore.cli.common import inputs, tokenizers
 from lmexplore.cli.common.flags import CHATS, READ_SPECIALS, SAVING, SPLITTING, add_command, add_flags, given
 from lmexplore.cli.common.output import print_json, print_text
+from lmexplore.cli.common.training import Training
 from lmexplore.cli.common.workers import add_workers, executor_of
 from lmexplore.support.atomic import as_path
 
@@ -34,7 +35,7 @@ def run(arguments: argparse.Namespace) -> int:
     format = choice("format", getattr(arguments, "format", FORMATS[0]), FORMATS)
     (plan,) = tokenizers.planned(arguments, tokenizers.only_one(arguments).tokenizer)
     splits = inputs.load_corpus(arguments).split(**given(arguments, SPLITTING))
-    tokenizer = plan.run(splits.train) if isinstance(plan, tokenizers.Training) else plan
+    tokenizer = plan.run(splits.train) if isinstance(plan, Training) else plan
     tokenizers.say_notes([tokenizer])
     check_save(folder, tokenizer, format)  # since the encoding may take hours
     strict = getattr(arguments, "strict", False)

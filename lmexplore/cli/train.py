@@ -1,22 +1,26 @@
-"""`lmexplore train`: train a tokenizer on a corpus, and save it."""
+"""`lmexplore train`: train a tokenizer on a corpus, or extend or prune one, and save it."""
 
 import argparse
 from typing import Any
 
 import lmexplore as lm
 from lmexplore.cli.common import inputs, tokenizers
-from lmexplore.cli.common.flags import READ_SPECIALS, SPLITTING, TRAINING, add_command, add_flags, given
+from lmexplore.cli.common.flags import EDITING, READ_SPECIALS, SPLITTING, TRAINING, add_command, add_flags, given
 from lmexplore.cli.common.output import print_json, print_text
+from lmexplore.cli.common.training import Training
 from lmexplore.support.atomic import as_path
 from lmexplore.support.errors import quote
 from lmexplore.support.inner import inner
 
 
 def add_to(commands: Any) -> None:
-    parser = add_command(commands, "train", "train a tokenizer, and save it", run, "[CORPUS ...] -t KIND:SIZE -o FILE")
-    parser.add_argument("-t", "--tokenizer", action="append", help=f"{tokenizers.TO_TRAIN} (default: bpe:4096)")
+    about = "train a tokenizer, or extend or prune one, and save it"
+    parser = add_command(commands, "train", about, run, "[CORPUS ...] -t KIND:SIZE -o FILE")
+    about = f"{tokenizers.TO_TRAIN} (default: bpe:4096); or, to extend or prune, {tokenizers.TO_LOAD}"
+    parser.add_argument("-t", "--tokenizer", action="append", help=about)
     parser.add_argument("-o", "--output", required=True, help="the tokenizer.json to write, or its folder")
     add_flags(parser, TRAINING | READ_SPECIALS, "training")
+    add_flags(parser, EDITING, "changing a tokenizer that exists; --mix, --name, --pattern and --specials apply too")
     inputs.add_corpus(parser)
     add_flags(parser, SPLITTING, "holding text out; with none of these, it learns from all, or from a published train")
 
@@ -30,9 +34,10 @@ def run(arguments: argparse.Namespace) -> int:
         raise lm.Error(f"-o {output} would overwrite a file that is not JSON. Give a name such as tokenizer.json.")
     (named,) = tokenizers.only_one(arguments).tokenizer or ["bpe"]
     (training,) = tokenizers.planned(arguments, [named])
-    if not isinstance(training, tokenizers.Training):
+    if not isinstance(training, Training):
         raise lm.Error(
-            f"-t {quote(named)} is trained already. Give a kind, such as -t bpe:4096, with --like if you wish."
+            f"-t {quote(named)} is trained already. Add --extend N or --prune SIZE, or give a kind, such as "
+            "-t bpe:4096, with --like if you wish."
         )
     written = output / "tokenizer.json" if output.is_dir() else output
     corpus, splitting = inputs.load_corpus(arguments, written), given(arguments, SPLITTING)

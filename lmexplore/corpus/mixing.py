@@ -28,8 +28,8 @@ def mix(corpus: Selection, shares: object, n_bytes: int | None, seed: int, repor
     groups = corpus.groups()
     if not groups:
         raise Error(
-            f"{corpus.name} has no groups to mix. Load a dict such as {{'en': english, 'hi': hindi}}, or a folder "
-            "with a subfolder for each group, or give group= or group_by_file=True when you load it."
+            f"{corpus.name} has no groups to mix. Load a dict such as {{'en': english, 'hi': hindi}}, or give a "
+            "folder with a subfolder for each, or use group_by_file=True, or group= for a field of records."
         )
     sizes = {name: group.n_bytes for name, group in groups.items()}
     fractions = fractions_of(shares, sizes)
@@ -66,7 +66,7 @@ def fractions_of(shares: object, sizes: Mapping[str, int]) -> dict[str, float]:
     else:
         example = dict.fromkeys(list(sizes)[:2], 1)
         raise Error(
-            f"shares={quote(shares)} is not a mixture. Give weights such as {quote(example)}, "
+            f"shares={quote(shares)} is not a mixture. Give weights, as in shares={quote(example)}, "
             "or 'equal', or an exponent of 0 or more, such as 0.3."
         )
     if not any(weights.values()):
@@ -82,7 +82,7 @@ def bytes_wanted(fractions: Mapping[str, float], sizes: Mapping[str, int], n_byt
     most = min(MOST_REPEATS * sizes[name] / fraction for name, fraction in fractions.items())
     if total > most:
         raise Error(
-            f"n_bytes={n_bytes} would repeat a group more than {MOST_REPEATS:,} times. Use {int(most):,} or less."
+            f"n_bytes={n_bytes} would repeat a group more than {MOST_REPEATS:,} times. Use n_bytes={int(most)} or less."
         )
     return {name: max(1, round(fraction * total)) for name, fraction in fractions.items()}
 

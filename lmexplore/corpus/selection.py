@@ -84,6 +84,11 @@ class Selection:
         return int(np.isin(self.numbers, chats).sum()) if len(chats) else 0
 
     @cached_property
+    def group_sizes(self) -> dict[str, int]:
+        """Each group's size in bytes."""
+        return {name: group.n_bytes for name, group in self.groups().items()}
+
+    @cached_property
     def digest(self) -> str:
         """A hash that is the same for the same choice from the same text, whatever its name or its files' paths."""
         cuts = np.array(sorted((number, *cut) for number, cut in self.cuts.items()), np.int64)

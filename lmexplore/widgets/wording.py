@@ -36,6 +36,13 @@ LABELS = CORPUS_OPTIONS | {
     "min_frequency": "Minimum frequency",
     "max_token_length": "Longest token",
     "byte_level": "Classic form",
+    "digits": "Digits",
+    "digits_from": "Digits from",
+    "superwords": "Superwords",
+    "balance_groups": "Balance groups",
+    "trainer": "Trainer",
+    "group_by_file": "Each file is a group",
+    "n_bytes": "In all",
     "layout": "Layout",
     "chat_template": "Chat template",
     "loss": "Loss",
@@ -49,7 +56,7 @@ LABELS = CORPUS_OPTIONS | {
 }
 CHOICES: dict[str, dict[Any, str]] = {
     "documents": {"file": "a file or record", "paragraph": "a paragraph", "line": "a line"},
-    "by": {"auto": "automatic", "position": "by position", "document": "by document"},
+    "by": {"auto": "automatic", "position": "by position", "document": "by document", "group": "by group"},
     "kind": {"bpe": "BPE", "wordpiece": "WordPiece", "unigram": "Unigram"},
     "layout": {
         "random": "random windows",
@@ -62,6 +69,8 @@ CHOICES: dict[str, dict[Any, str]] = {
     "skip_broken": {True: "skipped", False: "refused"},
     "header": {False: "none", True: "yes"},
     "quotes": {True: "enclose cells", False: "are plain text"},
+    "digits_from": {"left": "the left", "right": "the right"},
+    "trainer": {"tokenizers": "Hugging Face", "sentencepiece": "SentencePiece"},
     "normalize": {None: "no"},
     "pattern": {None: "none"},
 }
@@ -91,7 +100,7 @@ def keywords_in(message: str) -> set[str]:
 def setting(key: str, value: object) -> str:
     """A keyword and its value, as a control and what is chosen in it."""
     label = f"“{LABELS[key]}”" if key == "documents" else LABELS[key]
-    if key in ("byte_level", "keep_duplicates_together"):
+    if key in ("byte_level", "keep_duplicates_together", "balance_groups", "group_by_file"):
         return f"{label} {'on' if value == (key != 'byte_level') else 'off'}"
     if isinstance(value, list):
         value = ", ".join(value)
@@ -99,9 +108,9 @@ def setting(key: str, value: object) -> str:
         shown = CHOICES.get(key, {}).get(value, "" if value is None else str(value))
         escaped = shown.replace("\n", r"\n").replace("\t", r"\t")
         return f"{label} set to “{escaped}”" if shown else f"{label} left empty"
-    if isinstance(value, int | float) and key in ("val", "test"):
+    if isinstance(value, int | float) and key in ("val", "test", "superwords"):
         return f"{label} {100 * value:g}%"
-    if isinstance(value, int) and key == "budget":
+    if isinstance(value, int) and key in ("budget", "n_bytes"):
         return f"{label} {value / 1e6:g} MB"
     return f"{label} {value}"
 

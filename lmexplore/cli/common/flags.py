@@ -29,6 +29,17 @@ def _pattern(text: str) -> str | None:
     return None if text.lower() == "none" else text
 
 
+def _shares(text: str) -> str | float | dict[str, float]:
+    try:
+        if "=" not in text:
+            return text if text == "equal" else float(text)
+        return {name.strip(): float(weight) for name, _, weight in (each.rpartition("=") for each in text.split(","))}
+    except ValueError:
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is not equal, an exponent, or weights such as hi=2,code=1"
+        ) from None
+
+
 READING: Flags = {
     "documents": {"metavar": "UNIT", "help": "how plain text divides: file, paragraph or line"},
     "split_at": {"metavar": "MARKER", "type": _with_escapes, "help": r"what stands between documents; \n is a newline"},
@@ -77,12 +88,25 @@ TRAINING: Flags = {
     "max_token_length": {"metavar": "N", "type": int, "help": "of the longest token"},
     "sample": {"metavar": "BYTES", "type": _number_or({"all": "all"}), "help": "how much text to learn from, or all"},
     "sample_seed": {"metavar": "N", "type": int, "help": "chooses that sample"},  # seed=, whose flag is the split's
+    "mix": {"metavar": "SHARES", "type": _shares, "help": "of the groups: equal, an exponent, or as in hi=2,code=1"},
+    "mix_bytes": {"metavar": "N", "type": int, "help": "of that mixture (default: the most that repeats no text)"},
+    "mix_seed": {"metavar": "N", "type": int, "help": "chooses its text"},
+    "digits": {"metavar": "N", "type": int, "help": "the most digits in one token"},
+    "digits_from": {"metavar": "SIDE", "help": "left (default), or right, which cuts 1234567 as 1 234 567"},
+    "superwords": {"metavar": "SHARE", "type": float, "help": "bpe: the share of the vocabulary that may span spaces"},
+    "balance_groups": {**_SWITCH, "help": "bpe: give each merge to the translation that needs the most tokens"},
+    "trainer": {"help": "unigram: tokenizers (default) or sentencepiece"},
     "shrinking_factor": {"metavar": "SHARE", "type": float, "help": "unigram: the share of pieces kept in a round"},
     "n_sub_iterations": {"metavar": "N", "type": int, "help": "unigram: the estimates in a round"},
     "limit_alphabet": {"metavar": "N", "type": int, "help": "classic form: the most characters to keep"},
     "initial_alphabet": {"metavar": "CHARS", "help": "classic form: characters to keep in any case"},
     "continuing_subword_prefix": {"metavar": "MARK", "help": "classic form: such as '##'"},
     "end_of_word_suffix": {"metavar": "MARK", "help": "classic form: such as '</w>'"},
+}
+EDITING: Flags = {
+    "extend": {"metavar": "N", "type": int, "help": "learn so many more tokens, and keep every old id"},
+    "words": {**_SEVERAL, "metavar": "WORD", "help": "with --extend: make each of these one token"},
+    "prune": {"metavar": "SIZE", "type": int, "help": "drop the rarest tokens, until so many entries are left"},
 }
 READ_SPECIALS: Flags = {
     "read_specials": {**_SWITCH, "help": "read a spelling such as <|endoftext|> as that token, or as plain text"}
@@ -97,7 +121,7 @@ CHATS: Flags = {
 }
 OPENING: Flags = {"dtype": {"help": "of bare ids, such as uint32 (default: from the vocabulary's size)"}}
 
-EVERY: Flags = READING | SPLITTING | LOADING | TRAINING | READ_SPECIALS | SAVING | CHATS | OPENING
+EVERY: Flags = READING | SPLITTING | LOADING | TRAINING | EDITING | READ_SPECIALS | SAVING | CHATS | OPENING
 
 
 def flag(keyword: str) -> str:

@@ -1,8 +1,10 @@
 """What a command reads: files, standard input or --text, either exactly as they are or as a corpus."""
 
 import argparse
+import glob
 import io
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -124,7 +126,8 @@ def _refuse_file_taken_as_value(arguments: argparse.Namespace) -> None:
 
 def refuse_overwriting(arguments: argparse.Namespace, output: Path, corpus: "lm.Corpus | None" = None) -> None:
     """Before the corpus is loaded, this knows the files that were named. After that, it knows those in folders too."""
-    sources = () if corpus is None else inner(corpus).origin.sources
+    sources: list[Any] = [] if corpus is None else [*inner(corpus).origin.sources]
+    sources += [each for group in sources if hasattr(group, "corpus") for each in group.corpus.origin.sources]
     files = [*arguments.inputs, *(file.path for each in sources if (file := getattr(each, "file", None)))]
     if output.is_file() and any(os.path.lexists(each) and output.samefile(each) for each in files):
         raise lm.Error(f"-o {output} is also an input, which would be overwritten. Give -o another name.")
@@ -165,12 +168,27 @@ def source_of(each: Input, arguments: argparse.Namespace) -> str | Path:
 
 def load_corpus(arguments: argparse.Namespace, output: Path | None = None) -> "lm.Corpus":
     """All the inputs as one corpus. `output` is the file that the command is going to write."""
-    sources = [source_of(each, arguments) for each in inputs_of(arguments)]
-    corpus = lm.load_corpus(sources[0] if len(sources) == 1 else [*map(as_path, sources)], **given(arguments, READING))
+    source: Any = _groups(arguments.inputs)
+    if not source:
+        sources = [source_of(each, arguments) for each in inputs_of(arguments)]
+        source = sources[0] if len(sources) == 1 else [*map(as_path, sources)]
+    corpus = lm.load_corpus(source, **given(arguments, READING))
     if output:
         refuse_overwriting(arguments, output, corpus)
     say_skipped(corpus)
     return corpus
+
+
+def _groups(inputs: list[str]) -> dict[str, str]:
+    """The source of each group, if the inputs are written as hi=hindi.txt. A path or a pattern that exists is not."""
+    named = [each for each in inputs if re.match(r"[\w.-]+=.", each) and not (os.path.lexists(each) or glob.glob(each))]  # noqa: PTH207
+    if named and len(named) < len(inputs):
+        other = next(each for each in inputs if each not in named)
+        raise lm.Error(f"{quote(named[0])} names a group, and {quote(other)} does not. Write each as NAME=CORPUS.")
+    groups = {name: source for name, _, source in (each.partition("=") for each in named)}
+    if len(groups) < len(named):
+        raise lm.Error("Two inputs name the same group. Give it once, with a folder or a pattern for its files.")
+    return groups
 
 
 def _suffix_of_stdin(arguments: argparse.Namespace) -> str:

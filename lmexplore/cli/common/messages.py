@@ -24,6 +24,10 @@ _PHRASES = {
     r"lm\.(?:train_tokenizer|compare|show_tokens)": None,
     r"seed=(?=\d+ chooses a sample)": "--sample-seed ",
     r"eos=True": "--add-eos",
+    r"Load a dict such as \{'en': english, 'hi': hindi\}": "Name them, as in en=english.txt hi=hindi.txt",
+    r"\{'en': english, 'hi': hindi\}": "en=english.txt hi=hindi.txt",
+    r"corpus\.mix\b": "--mix",
+    r"use split\(by='group'\)": "use --by group",
     r"\bor pass token=": "or set HF_TOKEN",
     r", or the text itself in a list": ", or - for stdin",
     r"(?<=a regular expression, or )None": "none",
@@ -106,7 +110,9 @@ def _as_flag(keyword: str, written: str | None) -> str:
         return "--no-" + name.removeprefix("--")
     if value is True:
         return f"{name} yes" if keyword == "header" else name
-    if isinstance(value, dict):
+    if isinstance(value, dict) and keyword == "mix":
+        value = ",".join(f"{key}={weight:g}" for key, weight in value.items())
+    elif isinstance(value, dict):
         value = [f"{key}={number}" for key, number in value.items()]
     words = [_for_shell(str(each)) for each in (value if isinstance(value, list | tuple | set) else [value])]
     # After a space, argparse would take a value such as --- for a flag.

@@ -5,27 +5,17 @@ import os
 import re
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, NoReturn
 
 import lmexplore as lm
-from lmexplore.cli.common.flags import LOADING, READ_SPECIALS, TRAINING, add_flags, flag, given
+from lmexplore.cli.common.flags import EDITING, LOADING, READ_SPECIALS, TRAINING, add_flags, flag, given
 from lmexplore.cli.common.messages import say
+from lmexplore.cli.common.training import MIXING, Training, to_edit, to_train
 from lmexplore.support.errors import quote
 
 TO_LOAD = "gpt2, cl100k, o200k, a model's name, a Hub id or a tokenizer's file"
 TO_TRAIN = "KIND or KIND:SIZE to train, such as bpe:8192"
-SETTINGS = TRAINING | LOADING
-
-
-@dataclass(frozen=True)
-class Training:
-    """A tokenizer that is yet to be trained. Its keywords have been checked."""
-
-    keywords: dict[str, Any]
-
-    def run(self, corpus: "lm.Corpus") -> "lm.Tokenizer":
-        return lm.train_tokenizer(corpus, **self.keywords)
+SETTINGS = TRAINING | EDITING | LOADING
 
 
 class _OwnFlags(argparse.ArgumentParser):
@@ -44,9 +34,10 @@ def loaded(arguments: argparse.Namespace) -> "list[lm.Tokenizer]":
     from lmexplore.tokenization.arguments import as_tokenizers
 
     for each in arguments.tokenizer:
-        if _kind_and_size(_split(each)[0]):
+        source, own = _split(each)
+        if _kind_and_size(source) or own.keys() & EDITING:
             raise lm.Error(
-                f"-t {shlex.quote(each)} is a kind to train, and `{arguments.command}` trains nothing. First run "
+                f"-t {shlex.quote(each)} needs a corpus to learn from, and `{arguments.command}` trains nothing. First run "
                 f"`lmexplore train CORPUS -t {shlex.quote(each)} -o tokenizer.json`, and then use -t tokenizer.json."
             )
     tokenizers = as_tokenizers(planned(arguments, arguments.tokenizer))
@@ -72,14 +63,18 @@ def planned(arguments: argparse.Namespace, named: Sequence[str]) -> "list[Traini
     A flag outside the quotes is for every tokenizer that is trained. If none is, it is for every one that is loaded.
     """
     parts, shared = [_split(each) for each in named], given(arguments, SETTINGS)
-    trains_any = any(_kind_and_size(source) for source, _ in parts)
-    loads_any = not all(_kind_and_size(source) for source, _ in parts)
+    learns = [bool(_kind_and_size(source) or (own | shared).keys() & EDITING) for source, own in parts]
+    trains_any, loads_any = any(learns), not all(learns)
     for_loading = {key: shared.pop(key) for key in [*shared] if loads_any and (key not in TRAINING or not trains_any)}
     plans: list[Training | lm.Tokenizer] = []
-    for source, own in parts:
+    for (source, own), it_learns in zip(parts, learns, strict=True):
         try:
             if kind_and_size := _kind_and_size(source):
-                plans.append(_training(kind_and_size | shared | given(arguments, READ_SPECIALS) | own))
+                plans.append(to_train(kind_and_size | shared | given(arguments, READ_SPECIALS) | own))
+            elif it_learns:
+                # Beside kinds to train, the settings outside the quotes are theirs.
+                is_alone = not any(_kind_and_size(each) for each, _ in parts)
+                plans.append(_edited(source, own, {key: shared[key] for key in shared if is_alone or key in MIXING}))
             else:
                 plans.append(_load(source, for_loading | own))
         except lm.Error as error:
@@ -116,16 +111,13 @@ def _kind_and_size(source: str) -> dict[str, Any] | None:
     return None
 
 
-def _training(keywords: dict[str, Any]) -> Training:
-    from lmexplore.tokenization.training.settings import checked_settings
-
+def _edited(source: str, own: dict[str, Any], shared: dict[str, Any]) -> Training:
+    """Flags that stand with --extend or --prune are for that. Loading flags alone in the quotes are for loading."""
+    loading = {} if own.keys() & EDITING else {key: value for key, value in own.items() if key in LOADING}
+    keywords = shared | {key: value for key, value in own.items() if key not in loading}
     if "eos" in keywords:
-        raise lm.Error(
-            "--eos is for a tokenizer that is loaded. In one that is trained, eos is the first of --specials."
-        )
-    keywords = {"seed" if key == "sample_seed" else key: value for key, value in keywords.items()}
-    checked_settings(**{key: value for key, value in keywords.items() if key not in ("name", "like")})
-    return Training(keywords)
+        loading["eos"] = keywords.pop("eos")
+    return to_edit(_load(source, loading), keywords)
 
 
 def _load(source: str, keywords: dict[str, Any]) -> "lm.Tokenizer":

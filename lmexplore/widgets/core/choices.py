@@ -1,7 +1,7 @@
 """What the user has chosen, as frozen values. Everything on screen is computed from these."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from lmexplore.batching.dataset import TokenDataset
 from lmexplore.batching.inspection.inspection import Inspection
@@ -49,7 +49,26 @@ class Train:
     options: Options = ()
 
 
-Recipe = Train | Load | Given[Tokenizer]  # how the explorer gets one tokenizer
+@dataclass(frozen=True)
+class Edit:
+    """A tokenizer that is made from another, which need not be in the list itself."""
+
+    method: Literal["extend", "prune", "resize"]
+    base: "Recipe"
+    size: int  # the tokens to add, or the entries to keep
+    name: str
+    options: Options = ()
+
+
+Recipe = Train | Load | Edit | Given[Tokenizer]  # how the explorer gets one tokenizer
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """The arguments of `Corpus.mix`, for the train split. Weights are pairs, and with none there is no mixing yet."""
+
+    shares: str | float | Options = ()
+    n_bytes: int | None = None
 
 
 @dataclass(frozen=True)
@@ -90,7 +109,7 @@ class Fit:
 
     model: str
     recipes: tuple[Recipe, ...]
-    splits: Task[Splits] | None = None  # those at the press; None for the n-gram, which trains without a press
+    text: Task[Any] | None = None  # the plan's at the press; None for the n-gram, which trains without a press
     budget: int | None = None
     seed: int = 0
     device: str = "auto"
@@ -117,6 +136,7 @@ class Choices:
     split: Split | Given[Splits] = Split()
     # The Tokenizers and Vocabulary tabs
     recipes: tuple[Recipe, ...] = DEFAULT_RECIPES
+    mixture: Mixture | None = None
     vocab_recipe: Recipe | None = None
     vocab_split: str = "train"
     # The text box. The text itself is the State's, since a keystroke changes no task

@@ -44,7 +44,7 @@ def by_tab(state: State) -> dict[str, list[str]]:
         "tokenizers": tokenizers,
         "compare": tokenizers | writer.comparison(),
         "vocabulary": tokenizers | writer.folder(),
-        "batches": (splits if choices.batches_need_tokenizer else {}) | writer.batch(),
+        "batches": (splits | writer.mixture() if choices.batches_need_tokenizer else {}) | writer.batch(),
     }
     tabs = {}
     for tab in choices.tabs:
@@ -108,8 +108,14 @@ class _Writer:
             return {"splits": Given(splits), "corpus": steps.split_named("train")}
         return self.corpus() | {"splits": self._runner.call(self._plan.splits)}
 
+    def mixture(self) -> Lines:
+        call = self._runner.call(self._plan.mixture)
+        return {"mixture": call} if call else {}
+
     def tokenizers(self) -> Lines:
-        return {"tokenizers": tuple(filter(None, map(self._runner.call, self._plan.tokenizers.values())))}
+        return self.mixture() | {
+            "tokenizers": tuple(filter(None, map(self._runner.call, self._plan.tokenizers.values())))
+        }
 
     def comparison(self) -> Lines:
         call = self._runner.first_call(self._plan.scores.values())

@@ -28,9 +28,9 @@ def head_of_each(splits: Splits, progress: Progress) -> Splits:
     return Splits(**{name: corpus.head(progress=progress) for name, corpus in inner(splits).corpora.items()})
 
 
-def training_options(recipe: Train, splits: Splits) -> dict[str, Any]:
+def training_options(recipe: Train, text: Corpus) -> dict[str, Any]:
     """The recipe's options, with a cap on the training text if there is much. Unigram takes a sample by default."""
     options = dict(recipe.options)
-    if splits.train.n_bytes > TRAINING_BYTES and recipe.kind != "unigram":
+    if text.n_bytes > TRAINING_BYTES and recipe.kind != "unigram" and not options.get("balance_groups"):
         return {"sample": TRAINING_BYTES, "name": recipe.name} | options
     return options

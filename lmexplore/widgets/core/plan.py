@@ -22,9 +22,9 @@ from lmexplore.tokenization.tokenizer import Tokenizer
 from lmexplore.views.corpus.corpus import corpus_summary
 from lmexplore.views.corpus.splits import splits_summary
 from lmexplore.widgets.core import large_corpus, steps
-from lmexplore.widgets.core.call import Given, Item, evaluate
+from lmexplore.widgets.core.call import Given, Item, Variable, evaluate
 from lmexplore.widgets.core.choices import FIRST_CELL, Choices, Load, OpenFolder, Recipe, Split, Train
-from lmexplore.widgets.core.steps import CORPUS, DATA, LOADER, SOURCE, SPLITS, TOKENIZER, TOKENIZERS
+from lmexplore.widgets.core.steps import CORPUS, DATA, LOADER, MIXTURE, SOURCE, SPLITS, TOKENIZER, TOKENIZERS
 from lmexplore.widgets.core.task import CallTask, Task, Unavailable, given_task
 
 
@@ -37,6 +37,11 @@ class Plan:
         self.source: Task[Corpus] = CallTask(choices.source, load, {}, "Loading the corpus")
         self.corpus: Task[Corpus] = CallTask(choices.full, head, {SOURCE: self.source}, "Reading", then=_index)
         self.splits = self._splits_task(choices.split)
+        self.mixture: Task[Corpus] | None = None
+        if choices.mixture and choices.mixture.shares != ():
+            mix = partial(steps.mix, choices.mixture)
+            self.mixture = CallTask(choices.mixture, mix, {SPLITS: self.splits}, "Mixing", then=_measure_groups)
+        self.text: Task[Any] = self.mixture or self.splits  # it changes whenever the text that is learnt from does
         self.tokenizers = {recipe: self.tokenizer_task(recipe) for recipe in choices.recipes}
         self.scores: dict[Recipe, Task[Comparison]] = {
             recipe: CallTask("score", steps.compare, {TOKENIZERS: task, SPLITS: self.splits}, "Scoring")
@@ -73,6 +78,8 @@ class Plan:
         tasks: list[Task[Any] | None] = [self.corpus] if tabs else []
         if tabs - {"corpus"}:
             tasks += [self.splits]
+        if "tokenizers" in tabs:
+            tasks += [self.mixture]
         for recipe, task in self.tokenizers.items():
             if isinstance(recipe, Given) or tabs & {"tokenizers", "compare"}:
                 tasks += [task]
@@ -90,10 +97,16 @@ class Plan:
     def tokenizer_task(self, recipe: Recipe) -> Task[Tokenizer]:
         if isinstance(recipe, Train):
             train = partial(steps.train_tokenizer, recipe)
-            return CallTask(recipe, train, {SPLITS: self.splits}, f"Training {recipe.name}", "training")
+            return CallTask(recipe, train, self.text_inputs(recipe), f"Training {recipe.name}", "training")
         if isinstance(recipe, Load):
             return CallTask(recipe, partial(steps.load_tokenizer, recipe), {}, f"Loading {recipe.source}", "download")
         return given_task(recipe)
+
+    def text_inputs(self, recipe: Recipe) -> dict[Variable, Task[Any]]:
+        """What a tokenizer learns from. One with balanced groups needs whole translations, so it is not mixed."""
+        is_balanced = isinstance(recipe, Train) and dict(recipe.options).get("balance_groups")
+        inputs: dict[Variable, Task[Any]] = {SPLITS: self.splits}
+        return inputs | {MIXTURE: self.mixture} if self.mixture and not is_balanced else inputs
 
     def _splits_task(self, split: Split | Given[Splits]) -> Task[Splits]:
         if isinstance(split, Given):
@@ -153,6 +166,12 @@ def _index(corpus: Corpus, progress: Progress) -> Corpus:
     if not corpus.n_bytes:
         raise Error(f"{corpus.name} holds no text. Choose another corpus.")
     return corpus
+
+
+def _measure_groups(mixture: Corpus, progress: Progress) -> Corpus:
+    """Where a document was cut, this reads text, which is better done in the background than in a redraw."""
+    _ = inner(mixture).group_sizes
+    return mixture
 
 
 def _given_splits(splits: Splits, full: bool, corpus: Corpus, progress: Progress) -> Splits:

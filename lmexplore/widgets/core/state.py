@@ -19,7 +19,7 @@ from lmexplore.widgets.core.changes import Errand, PendingChange, PickTask, chan
 from lmexplore.widgets.core.choices import Choices, Fit, Load, Recipe, Train
 from lmexplore.widgets.core.jobs import Failure, Job, Runner, key_of, message_of
 from lmexplore.widgets.core.plan import Plan, batch_at, join_scores
-from lmexplore.widgets.core.steps import TOKENIZERS, encode
+from lmexplore.widgets.core.steps import MIXTURE, TOKENIZERS, encode
 from lmexplore.widgets.core.task import Task
 
 Value = TypeVar("Value")
@@ -98,6 +98,10 @@ class State:
             self._from_device[function] = arguments, on_device(function, *arguments)
         result: Value = self._from_device[function][1]
         return result
+
+    def mixture_for(self, recipe: Recipe) -> Corpus | None:
+        """The mixture that this tokenizer learns from, if there is one and it is ready."""
+        return self.runner.value(self.plan.text_inputs(recipe).get(MIXTURE))
 
     def tokenizer_of(self, recipe: Recipe) -> Tokenizer | None:
         return self.runner.value(self.plan.tokenizers[recipe])

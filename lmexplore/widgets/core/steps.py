@@ -16,12 +16,13 @@ from lmexplore.tokenization.tokenizer import Tokenizer
 from lmexplore.tokenization.training.settings import checked_settings
 from lmexplore.widgets.core import large_corpus
 from lmexplore.widgets.core.call import Call, Expression, Given, Variable
-from lmexplore.widgets.core.choices import Batching, Chats, Load, OpenFolder, Split, Train
+from lmexplore.widgets.core.choices import Batching, Chats, Load, Mixture, OpenFolder, Split, Train
 from lmexplore.widgets.core.task import Unavailable
 
 # The printed Python defines these, so a section's lines may use them.
 CORPUS = Variable("corpus")
 SPLITS = Variable("splits")
+MIXTURE = Variable("mixture")
 TOKENIZERS = Variable("tokenizers")
 COMPARISON = Variable("comparison")
 DATA = Variable("data")
@@ -68,12 +69,27 @@ def split_corpus(split: Split) -> Call:
     return Call("Corpus.split", CORPUS, **changed_settings(split, _SPLIT_SETTINGS))
 
 
-def train_tokenizer(recipe: Train, splits: Splits) -> Call:
+def mix(mixture: Mixture, splits: Splits) -> Call:
+    """The groups may have changed since the mixture was chosen, so those that are gone are passed over."""
+    groups, train = inner(splits.train).group_sizes, split_named("train")
+    shares: Any = mixture.shares
+    if isinstance(shares, tuple):
+        shares = {name: weight for name, weight in shares if groups.get(name)}
+    if len(groups) < 2 or shares == {}:
+        return train
+    return Call("Corpus.mix", train, shares, **changed_settings(mixture, ["n_bytes"]))
+
+
+def learnt_from(mixture: Corpus | None) -> Expression:
+    return split_named("train") if mixture is None else MIXTURE
+
+
+def train_tokenizer(recipe: Train, splits: Splits, mixture: Corpus | None = None) -> Call:
     size = {} if recipe.vocab_size is None else {"vocab_size": recipe.vocab_size}
-    options = large_corpus.training_options(recipe, splits)
+    options = large_corpus.training_options(recipe, mixture or splits.train)
     if recipe.name != checked_settings(recipe.kind, recipe.vocab_size, **dict(recipe.options)).name:
         options["name"] = recipe.name
-    return Call("train_tokenizer", split_named("train"), recipe.kind, **size, **options)
+    return Call("train_tokenizer", learnt_from(mixture), recipe.kind, **size, **options)
 
 
 def load_tokenizer(recipe: Load) -> Call:

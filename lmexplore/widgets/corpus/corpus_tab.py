@@ -5,9 +5,11 @@ from typing import Any
 
 from markupsafe import Markup
 
+from lmexplore.analysis.tally.groups import MOST_GROUPS
 from lmexplore.corpus.formats.records import NoField
 from lmexplore.corpus.loading.catalogue import CATALOGUE
 from lmexplore.support.errors import Error
+from lmexplore.support.inner import inner
 from lmexplore.widgets import wording
 from lmexplore.widgets.core import Actions, Form, State, draw_tab
 from lmexplore.widgets.core.choices import Load
@@ -43,7 +45,27 @@ def render(state: State) -> Markup:
         remark=failure and (may_lack_header or named_fields or advises_fields) and failure.message,
         may_lack_header=may_lack_header,
         columns=columns.in_use(state),
+        by_file=_by_file(state),
     )
+
+
+def _by_file(state: State) -> bool | None:
+    """Whether each file is a group, or None if that is no choice here."""
+    source, whole = state.choices.source, state.runner.value(state.plan.source)
+    if whole is None or not isinstance(source, Load) or not isinstance(source.source, str):
+        return None
+    keywords, files = dict(source.options), inner(whole).origin.sources
+    if "group_by_file" in keywords:
+        return True
+    is_own = source.source not in CATALOGUE and not source.source.startswith("hf://")
+    is_flat = 1 < len(files) <= MOST_GROUPS and not any("/" in each.label or each.split for each in files)
+    return False if is_own and is_flat and "group" not in keywords else None
+
+
+def _group_by_file(state: State, form: Form) -> None:
+    if isinstance(source := state.choices.source, Load):
+        keywords = {key: value for key, value in source.options if key != "group_by_file"}
+        loading.load(state, source, keywords | ({"group_by_file": True} if form.values["by_file"] else {}))
 
 
 def _keywords(state: State, form: Form) -> dict[str, Any]:
@@ -63,6 +85,8 @@ def _apply(state: State, form: Form) -> None:
     kept = loading.chosen_elsewhere(target)
     if "template" in keywords:
         kept = {key: value for key, value in kept.items() if key not in ("fields", "chat")}
+    if "group" in keywords:
+        kept.pop("group_by_file", None)
     loading.load_or_offer(state, target, kept | keywords)
 
 
@@ -104,6 +128,7 @@ ACTIONS: Actions = {
     "again": _apply,
     "fields": columns.use_as_text,
     "turns": columns.use_as_turns,
+    "by_file": _group_by_file,
     "chat": columns.switch_chats,
     "no_header": lambda state, form: _apply(state, Form({"header": "none"})),
     "download": _download,

@@ -62,6 +62,7 @@ def load(state: State, source: Load, keywords: dict[str, Any]) -> None:
         source=source,
         split=old.split if isinstance(old.split, Split) else Split(),
         full=old.full and is_same,
+        mixture=old.mixture if is_same else None,
         folder=None,
         loader=None,
     )
@@ -94,7 +95,7 @@ def require_target(state: State) -> Load:
 def chosen_elsewhere(source: Load) -> dict[str, Any]:
     """The keywords that have a control outside Options: the picker's, and the size of a download."""
     entry = CATALOGUE.get(source.source) if isinstance(source.source, str) else None
-    keys = ("fields", "chat", "max_documents") if entry and entry.repo else ("fields", "chat")
+    keys = ("fields", "chat", "max_documents" if entry and entry.repo else "group_by_file")
     return {key: value for key, value in source.options if key in keys}
 
 

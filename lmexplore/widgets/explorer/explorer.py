@@ -25,7 +25,7 @@ def _set_corpus(state: State, corpus: object) -> None:
     """None changes nothing, since a linked explorer's corpus is None while it loads the next."""
     if corpus is not None and corpus is not state.corpus:
         split = state.choices.split if isinstance(state.choices.split, Split) else Split()
-        state.choose(source=Given(as_corpus(corpus)), split=split, folder=None, loader=None, full=False)
+        state.choose(source=Given(as_corpus(corpus)), split=split, mixture=None, folder=None, loader=None, full=False)
 
 
 class Explorer(Widget):
@@ -116,8 +116,8 @@ def explore(
     It returns at once and computes in the background. Make it the last line of a notebook cell to see it.
 
     Args:
-        corpus: A Corpus, a list of documents, Splits, a TokenDataset, or the report of `inspect_batches`. By default
-            it is 'python-docs'.
+        corpus: A Corpus, a list of documents, a dict of either, Splits, a TokenDataset, or the report of
+            `inspect_batches`. By default it is 'python-docs'.
         tokenizers: One tokenizer or several, which are used as they are. By default, BPE, WordPiece, Unigram, word and
             byte tokenizers are trained on the train split. A dataset or a report brings its own tokenizer instead.
         tabs: The tabs to show, from 'corpus', 'splits', 'tokenizers', 'compare', 'vocabulary', 'batches' and 'model'.

@@ -89,7 +89,7 @@ def _train(state: State, form: Form) -> None:
     if not recipes:
         raise Error("No tokenizer is ticked. Tick at least one to train with.")
     seed = whole_number("seed", form.whole_number("seed", "The seed"), 0, MOST_SEED) if "seed" in form.values else 0
-    _use(state, Fit(model, recipes, state.plan.splits, _budget(form), seed, form.text("device") or "auto"))
+    _use(state, Fit(model, recipes, state.plan.text, _budget(form), seed, form.text("device") or "auto"))
     state.retry(_training_tasks(state))
 
 
@@ -101,7 +101,7 @@ def _use(state: State, fit: Fit) -> None:
         state.earlier_fits[fit.model] = current
         state.keep_results(fit.model)
     others = tuple(each for each in state.choices.fits if each.model != fit.model)
-    state.choose(fits=(*others, fit) if fit.splits else others)
+    state.choose(fits=(*others, fit) if fit.text else others)
 
 
 def _earlier_fit(state: State) -> Fit | None:

@@ -47,7 +47,7 @@ def is_open(choices: Choices) -> bool:
 def fit_of(plan: Plan, model: str) -> Fit | None:
     """The press of Train for this model on the current splits. The n-gram is quick, so it trains without one."""
     for fit in plan.choices.fits:
-        if fit.model == model and fit.splits == plan.splits:
+        if fit.model == model and fit.text == plan.text:
             return fit
     return Fit(model, plan.choices.recipes) if model == "ngram" else None
 
@@ -104,7 +104,7 @@ def training_tasks(plan: Plan, fit: Fit | None) -> dict[Recipe, Task[Probe]]:
     model = fit.model
     using = _fit_on_device if model == "transformer" or fit.device != "auto" else None
     call = Call("fit_probe", DATA, model, **steps.changed_settings(fit, ("seed", "device", "budget")))
-    pressed = fit.splits is not None
+    pressed = fit.text is not None
     lane = model if pressed else "training"  # what nobody asked for queues behind the tokenizers
     tasks: dict[Recipe, Task[Probe]] = {}
     for recipe, tokenizer in plan.tokenizers.items():

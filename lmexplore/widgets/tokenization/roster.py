@@ -85,7 +85,7 @@ def _renamed(state: State, recipe: Recipe, tokenizer: Tokenizer, name: str) -> R
     call: Expression
     if isinstance(recipe, Train) and state.splits:
         new = replace(recipe, name=name)
-        call = steps.train_tokenizer(new, state.splits)
+        call = steps.train_tokenizer(new, state.splits, state.mixture_for(new))
     elif isinstance(recipe, Load) and not recipe.size:  # resizing would put the size in the name again
         new = replace(recipe, options=tuple((dict(recipe.options) | {"name": name}).items()))
         call = steps.load_tokenizer(new)

@@ -17,10 +17,11 @@ from lmexplore.widgets.core import Actions, CallTask, Form, State, draw_tab, lar
 from lmexplore.widgets.core.choices import Load, Train
 from lmexplore.widgets.core.jobs import Failure
 from lmexplore.widgets.core.state import Removed
+from lmexplore.widgets.core.steps import MIXTURE
 from lmexplore.widgets.saving import save_beside
-from lmexplore.widgets.tokenization import roster
+from lmexplore.widgets.tokenization import mixture, roster
 from lmexplore.widgets.tokenization.roster import TAB
-from lmexplore.widgets.wording import keywords_in
+from lmexplore.widgets.wording import CHOICES, keywords_in
 
 
 def render(state: State) -> Markup:
@@ -36,6 +37,11 @@ def render(state: State) -> Markup:
         rows=rows,
         splits=state.splits,
         trained=len(trained),
+        mixture=mixture.render(state),
+        mixed=state.runner.value(state.plan.mixture),
+        unmixed=[each.name for each in trained if state.plan.mixture and MIXTURE not in state.plan.text_inputs(each)],
+        has_groups=mixture.has_groups(state.splits and state.splits.train),
+        words=CHOICES,
         sampled=_samples(state, trained),
         loading=[task.label for task in state.under_way(TAB)],
         needs_pattern=TAB in state.unread and state.unread[TAB][0].source,
@@ -54,10 +60,11 @@ def _samples(state: State, trained: list[Train]) -> dict[str, int]:
     if splits is None:
         return {}
     for recipe in trained:
-        options = large_corpus.training_options(recipe, splits)
+        text = state.mixture_for(recipe) or splits.train
+        options = large_corpus.training_options(recipe, text)
         options.pop("name", None)
         size = checked_settings(recipe.kind, recipe.vocab_size, **options).sample_bytes
-        if size and size < splits.train.n_bytes:
+        if size and size < text.n_bytes:
             sizes[recipe.name] = size
     return sizes
 
@@ -99,6 +106,21 @@ def _options(kind: str, form: Form) -> dict[str, Any]:
     for key, label in (("min_frequency", "The minimum frequency"), ("max_token_length", "The longest token")):
         if form.text(key):
             options[key] = form.whole_number(key, label)
+    return options | _design_options(kind, form)
+
+
+def _design_options(kind: str, form: Form) -> dict[str, Any]:
+    """The controls that are shown only when they apply. One that is hidden still sends its value, which is ignored."""
+    options: dict[str, Any] = {}
+    if kind in SUBWORD and form.text("digits"):
+        options |= {"digits": form.whole_number("digits", "Digits"), "digits_from": form.text("digits_from") or "left"}
+    if kind == "unigram" and form.text("trainer"):
+        options["trainer"] = form.text("trainer")
+    if kind == "bpe" and not form.values.get("classic"):
+        share = form.number("superwords", "Superwords") if form.text("superwords") else 0
+        if not 0 <= share < 100:
+            raise Error(f"Superwords is {share:g}%. Use a share of the vocabulary from 0 to under 100, such as 25.")
+        options |= {"superwords": round(share / 100, 10), "balance_groups": bool(form.values.get("balance_groups"))}
     return options
 
 

@@ -32,8 +32,8 @@ from lmexplore.widgets.core import (
     evaluate,
     steps,
 )
-from lmexplore.widgets.core.choices import Load, Recipe, Train
-from lmexplore.widgets.core.steps import SPLITS
+from lmexplore.widgets.core.choices import Edit, Load, Recipe, Train
+from lmexplore.widgets.core.steps import MIXTURE, SPLITS
 
 _NEW_BPE = Train("bpe", DEFAULT_SIZE, f"bpe-{DEFAULT_SIZE}")  # offered when no BPE is trained here
 _LEAST_RETRAINED_SIZE = 32_768  # a BPE is trained again at this size, or at four times its own if that is more
@@ -41,7 +41,6 @@ _STOPS_PER_DOUBLING = 32
 _MOST_WIDTH = 1_000_000
 
 _BPE = Variable("bpe")
-_TRAIN_CURVE = Call("vocab_curve", _BPE, steps.split_named("train"))
 
 
 class Sizes(
@@ -60,10 +59,12 @@ class Sizes(
         recipe = self._recipe(plan)
         bpe = plan.tokenizer_task(_larger(recipe)) if isinstance(recipe, Train) else plan.tokenizers[recipe]
         inputs, label = {_BPE: bpe, SPLITS: plan.splits}, "Counting at every size"
+        text = plan.text_inputs(recipe) if isinstance(recipe, Train | Edit) else {SPLITS: plan.splits}
+        train_curve = Call("vocab_curve", _BPE, MIXTURE if MIXTURE in text else steps.split_named("train"))
         return {
             "bpe": bpe,
             "held_out": CallTask("held-out curve", _held_out_curve, inputs, label, "curve"),
-            "train": CallTask("train curve", _TRAIN_CURVE, inputs, label, "curve", then=_prepare_slider),
+            "train": CallTask("train curve", train_curve, inputs | text, label, "curve", then=_prepare_slider),
         }
 
     def values(self, state: State) -> Values:
