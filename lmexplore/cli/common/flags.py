@@ -35,9 +35,7 @@ def _shares(text: str) -> str | float | dict[str, float]:
             return text if text == "equal" else float(text)
         return {name.strip(): float(weight) for name, _, weight in (each.rpartition("=") for each in text.split(","))}
     except ValueError:
-        raise argparse.ArgumentTypeError(
-            f"{text!r} is not equal, an exponent, or weights such as hi=2,code=1"
-        ) from None
+        raise argparse.ArgumentTypeError(f"{text!r} is not equal, an exponent, or weights like hi=2,code=1") from None
 
 
 READING: Flags = {

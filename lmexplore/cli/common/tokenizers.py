@@ -37,7 +37,7 @@ def loaded(arguments: argparse.Namespace) -> "list[lm.Tokenizer]":
         source, own = _split(each)
         if _kind_and_size(source) or own.keys() & EDITING:
             raise lm.Error(
-                f"-t {shlex.quote(each)} needs a corpus to learn from, and `{arguments.command}` trains nothing. First run "
+                f"-t {shlex.quote(each)} has to be trained, and `{arguments.command}` trains nothing. First run "
                 f"`lmexplore train CORPUS -t {shlex.quote(each)} -o tokenizer.json`, and then use -t tokenizer.json."
             )
     tokenizers = as_tokenizers(planned(arguments, arguments.tokenizer))

@@ -110,7 +110,7 @@ def load_corpus(
         "separator": separator,
         "template": template,
         "chat": dict(chat) if isinstance(chat, Mapping) else chat,
-        "skip_broken": skip_broken,
+        "skip_broken": None if skip_broken is False else skip_broken,
         "group": group,
         "delimiter": delimiter,
         "header": header,

@@ -23,7 +23,6 @@ class Share(NamedTuple):
     n_bytes: int  # in the train split
     taken: int  # by the mixture
     fraction: float  # of the mixture
-    place: int  # among the groups, which gives its colour
 
 
 def has_groups(corpus: Corpus | None) -> bool:
@@ -34,18 +33,18 @@ def has_groups(corpus: Corpus | None) -> bool:
 
 def render(state: State) -> Markup:
     splits, mixture = state.splits, state.choices.mixture
-    if splits is None or not has_groups(splits.train):
+    if splits is None or not (has_groups(state.corpus) or has_groups(splits.train)):
         return Markup()
     sizes = inner(splits.train).group_sizes
     mixed = state.runner.value(state.plan.mixture) if state.plan.mixture else splits.train
     taken = inner(mixed).group_sizes if mixed else {}
     shares = [
-        Share(name, size, taken.get(name, 0), taken.get(name, 0) / (sum(taken.values()) or 1), place)
-        for place, (name, size) in enumerate(sizes.items())
+        Share(name, size, taken.get(name, 0), taken.get(name, 0) / (sum(taken.values()) or 1))
+        for name, size in sizes.items()
     ]
     held_out, corpus = splits.val or splits.test, state.corpus
     can_split_groups = isinstance(state.choices.split, Split) and splits.by in ("document", "position")
-    everywhere = sizes.keys() & inner(held_out or splits.train).group_sizes.keys()
+    counts = [len(inner(each).group_sizes) for each in (corpus, splits.train, held_out) if each]
     return draw(
         "tokenization/mixture.html",
         methods=METHODS,
@@ -55,8 +54,7 @@ def render(state: State) -> Markup:
         shares=shares,
         mixed=mixed,
         failure=state.runner.failure(state.plan.mixture),
-        n_groups=corpus and len(inner(corpus).group_sizes),
-        n_everywhere=len(everywhere) if can_split_groups else None,
+        lacking=counts if can_split_groups and len(set(counts)) > 1 else None,
         alert=state.alerts.get(OWNER),
         notice=state.notices.get(OWNER),
     )
