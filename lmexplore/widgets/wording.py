@@ -42,6 +42,7 @@ LABELS = CORPUS_OPTIONS | {
     "balance_groups": "Balance groups",
     "trainer": "Trainer",
     "group_by_file": "Each file is a group",
+    "add": "New tokens",
     "n_bytes": "In all",
     "layout": "Layout",
     "chat_template": "Chat template",

@@ -56,7 +56,7 @@ class Edit:
     method: Literal["extend", "prune", "resize"]
     base: "Recipe"
     size: int  # the tokens to add, or the entries to keep
-    name: str
+    name: str = ""  # by default, the one that the method gives
     options: Options = ()
 
 

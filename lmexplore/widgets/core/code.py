@@ -19,7 +19,7 @@ from lmexplore.support.inner import inner
 from lmexplore.tokenization.tokenizer import Tokenizer
 from lmexplore.widgets.core import steps
 from lmexplore.widgets.core.call import Call, Expression, ForEach, Given, Item, Lines, Variable, as_python, substitute
-from lmexplore.widgets.core.choices import Load
+from lmexplore.widgets.core.choices import Edit, Load, Recipe
 from lmexplore.widgets.core.section import Section
 from lmexplore.widgets.core.state import State
 
@@ -113,9 +113,13 @@ class _Writer:
         return {"mixture": call} if call else {}
 
     def tokenizers(self) -> Lines:
-        return self.mixture() | {
-            "tokenizers": tuple(filter(None, map(self._runner.call, self._plan.tokenizers.values())))
-        }
+        """One that another is made from gets a line of its own, so that it is trained or loaded only once."""
+        ready = [recipe for recipe, task in self._plan.tokenizers.items() if self._runner.call(task)]
+        bases = dict.fromkeys(base for recipe in ready for base in _bases(recipe))
+        variables = {base: Variable(f"base_{n}" if n > 1 else "base") for n, base in enumerate(bases, 1)}
+        lines = {variable.name: self._tokenizer_call(base, variables) for base, variable in variables.items()}
+        listed = tuple(variables.get(recipe) or self._tokenizer_call(recipe, variables) for recipe in ready)
+        return self.mixture() | lines | {"tokenizers": listed}
 
     def comparison(self) -> Lines:
         call = self._runner.first_call(self._plan.scores.values())
@@ -146,6 +150,13 @@ class _Writer:
                 written.append(f"{name} = {as_python(expression, self._spell)}")
         return written
 
+    def _tokenizer_call(self, recipe: Recipe, variables: dict[Recipe, Variable]) -> Expression:
+        call = self._runner.call(self._plan.tokenizer_task(recipe))
+        if not isinstance(recipe, Edit):
+            return call
+        base = variables.get(recipe.base) or self._tokenizer_call(recipe.base, variables)
+        return substitute(call, {steps.BASE: base})
+
     def _source_call(self) -> Expression:
         """The call that loads the whole corpus, or None if there is none that is short enough to print."""
         source, whole = self._state.choices.source, self._runner.value(self._plan.source)
@@ -173,7 +184,7 @@ class _Writer:
         tokenizer = self._runner.value(task)
         if self._standalone and tokenizer:
             return substitute(call, {steps.TOKENIZER: self._state.reference_to(tokenizer)})
-        return substitute(call, {steps.TOKENIZER: self._runner.call(task)})
+        return substitute(call, {steps.TOKENIZER: self._tokenizer_call(self._plan.batch_recipe, {})})
 
     def _spell(self, value: Corpus | Splits | Tokenizer) -> str:
         """The Python for a value that no call makes."""
@@ -191,6 +202,11 @@ class _Writer:
                 if each is tokenizer:
                     return f"app.tokenizers[{place}]"
         return as_python(Call("load_tokenizer", _save_copy(inner(tokenizer).json.encode(), "tokenizer.json")))
+
+
+def _bases(recipe: Recipe) -> list[Recipe]:
+    """The tokenizers that it was made from, the earliest first."""
+    return [*_bases(recipe.base), recipe.base] if isinstance(recipe, Edit) else []
 
 
 def call_for_given_corpus(corpus: Corpus, most_chars: int) -> Call | None:

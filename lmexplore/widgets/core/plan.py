@@ -23,8 +23,8 @@ from lmexplore.views.corpus.corpus import corpus_summary
 from lmexplore.views.corpus.splits import splits_summary
 from lmexplore.widgets.core import large_corpus, steps
 from lmexplore.widgets.core.call import Given, Item, Variable, evaluate
-from lmexplore.widgets.core.choices import FIRST_CELL, Choices, Load, OpenFolder, Recipe, Split, Train
-from lmexplore.widgets.core.steps import CORPUS, DATA, LOADER, MIXTURE, SOURCE, SPLITS, TOKENIZER, TOKENIZERS
+from lmexplore.widgets.core.choices import FIRST_CELL, Choices, Edit, Load, OpenFolder, Recipe, Split, Train
+from lmexplore.widgets.core.steps import BASE, CORPUS, DATA, LOADER, MIXTURE, SOURCE, SPLITS, TOKENIZER, TOKENIZERS
 from lmexplore.widgets.core.task import CallTask, Task, Unavailable, given_task
 
 
@@ -100,6 +100,11 @@ class Plan:
             return CallTask(recipe, train, self.text_inputs(recipe), f"Training {recipe.name}", "training")
         if isinstance(recipe, Load):
             return CallTask(recipe, partial(steps.load_tokenizer, recipe), {}, f"Loading {recipe.source}", "download")
+        if isinstance(recipe, Edit):
+            inputs = {BASE: self.tokenizer_task(recipe.base), **self.text_inputs(recipe)}
+            label = {"extend": "Extending", "prune": "Pruning", "resize": "Resizing"}[recipe.method]
+            edit = partial(steps.edit_tokenizer, recipe)
+            return CallTask(recipe, edit, inputs, f"{label} {planned_name(recipe.base)}", "training")
         return given_task(recipe)
 
     def text_inputs(self, recipe: Recipe) -> dict[Variable, Task[Any]]:
@@ -128,6 +133,15 @@ class Plan:
         inputs = {SPLITS: self.splits, TOKENIZER: tokenizer}
         chats, score = self.choices.chats, self.scores.get(self.batch_recipe)
         return CallTask(chats, partial(steps.encode, chats), inputs, "Encoding", "batches", after=score)
+
+
+def planned_name(recipe: Recipe) -> str:
+    """What a tokenizer is called before it is ready. One that is still loading goes by its source."""
+    if isinstance(recipe, Given):
+        return recipe.value.name
+    if isinstance(recipe, Edit):
+        return steps.edited_name(recipe, planned_name(recipe.base))
+    return recipe.name if isinstance(recipe, Train) else str(recipe.source)
 
 
 def batch_at(loader: Loader | Inspection, step: int) -> Batch:

@@ -16,10 +16,10 @@ from lmexplore.tokenization.tokenizer import Tokenizer
 from lmexplore.views.common.palette import tell_apart
 from lmexplore.widgets.core.call import Given, Item
 from lmexplore.widgets.core.changes import Errand, PendingChange, PickTask, change_behind, work_with
-from lmexplore.widgets.core.choices import Choices, Fit, Load, Recipe, Train
+from lmexplore.widgets.core.choices import Choices, Edit, Fit, Load, Recipe
 from lmexplore.widgets.core.jobs import Failure, Job, Runner, key_of, message_of
-from lmexplore.widgets.core.plan import Plan, batch_at, join_scores
-from lmexplore.widgets.core.steps import MIXTURE, TOKENIZERS, encode
+from lmexplore.widgets.core.plan import Plan, batch_at, join_scores, planned_name
+from lmexplore.widgets.core.steps import MIXTURE, TOKENIZERS, edited_name, encode
 from lmexplore.widgets.core.task import Task
 
 Value = TypeVar("Value")
@@ -36,6 +36,13 @@ class Removed(NamedTuple):
     place: int  # among the rows of the Tokenizers tab, which has one for it too
 
 
+class Drawer(NamedTuple):
+    """What is open under a row of the Tokenizers tab."""
+
+    recipe: Recipe
+    page: str
+
+
 class State:
     """Use it with `runner.lock` held. `changed` is called when a result arrives, and `progressed` on the way."""
 
@@ -48,6 +55,7 @@ class State:
         self.unread: dict[str, tuple[Load, Failure]] = {}  # by tab: a source that may load with another setting
         self.text = FIRST_TEXT  # in the Compare tab's text box
         self.removed: list[Removed] = []
+        self.drawer: Drawer | None = None
         self.earlier_fits: dict[str, Fit] = {}  # by model: the fit whose finished models a later one has replaced
         self._pending: list[PendingChange] = []
         self._errands: list[Errand] = []
@@ -107,12 +115,10 @@ class State:
         return self.runner.value(self.plan.tokenizers[recipe])
 
     def name_of(self, recipe: Recipe) -> str:
-        """The name on screen. A tokenizer that is still loading goes by its source."""
-        if tokenizer := self.tokenizer_of(recipe):
+        """The name on screen, of a tokenizer in the list or of one that another was made from."""
+        if tokenizer := self.runner.value(self.plan.tokenizers.get(recipe) or self.plan.tokenizer_task(recipe)):
             return tokenizer.name
-        if isinstance(recipe, Given):
-            return recipe.value.name
-        return recipe.name if isinstance(recipe, Train) else str(recipe.source)
+        return edited_name(recipe, self.name_of(recipe.base)) if isinstance(recipe, Edit) else planned_name(recipe)
 
     def recipe_of(self, name: str) -> Recipe:
         for recipe in self.choices.recipes:
@@ -169,7 +175,9 @@ class State:
         self._pending.append(change)
         self.choose(**changes)
 
-    def add_tokenizer(self, recipe: Recipe, owner: str = "tokenizers", remark: str = "") -> None:
+    def add_tokenizer(
+        self, recipe: Recipe, owner: str = "tokenizers", remark: str = "", then: Callable[[], None] = lambda: None
+    ) -> None:
         """Add a tokenizer, which is taken out again if it cannot be trained or loaded. `owner` tells which it was."""
 
         def undo(now: Choices) -> Choices:
@@ -179,6 +187,7 @@ class State:
             if self.runner.value(self.plan.tokenizers.get(recipe)):
                 self.notices[owner] = f"{added(self.name_of(recipe))} {remark}".strip()
                 self.removed = [each for each in self.removed if each not in removed_before]
+                then()
 
         removed_before = self.removed = [each for each in self.removed if each.recipe != recipe]
         self._pending.append(PendingChange(owner, lambda plan: plan.tokenizers.get(recipe), (recipe,), undo, [], done))

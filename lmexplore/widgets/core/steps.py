@@ -16,7 +16,7 @@ from lmexplore.tokenization.tokenizer import Tokenizer
 from lmexplore.tokenization.training.settings import checked_settings
 from lmexplore.widgets.core import large_corpus
 from lmexplore.widgets.core.call import Call, Expression, Given, Variable
-from lmexplore.widgets.core.choices import Batching, Chats, Load, Mixture, OpenFolder, Split, Train
+from lmexplore.widgets.core.choices import Batching, Chats, Edit, Load, Mixture, OpenFolder, Split, Train
 from lmexplore.widgets.core.task import Unavailable
 
 # The printed Python defines these, so a section's lines may use them.
@@ -29,6 +29,7 @@ DATA = Variable("data")
 # These are replaced when a call is printed, or are the variable of a comprehension.
 SOURCE = Variable("source")
 TOKENIZER = Variable("tokenizer")
+BASE = Variable("base")
 EACH = Variable("each")
 LOADER = Variable("loader")
 
@@ -99,6 +100,19 @@ def load_tokenizer(recipe: Load) -> Call:
 
 def resize(bpe: Expression, size: int) -> Call:
     return Call("Tokenizer.resize", bpe, size)
+
+
+def edit_tokenizer(recipe: Edit, base: Tokenizer, splits: Splits, mixture: Corpus | None = None) -> Call:
+    named = {"name": recipe.name} if recipe.name else {}
+    if recipe.method == "resize":
+        return Call("load_tokenizer", resize(BASE, recipe.size), **named) if named else resize(BASE, recipe.size)
+    size = {"add" if recipe.method == "extend" else "vocab_size": recipe.size}
+    return Call(f"Tokenizer.{recipe.method}", BASE, learnt_from(mixture), **size, **dict(recipe.options), **named)
+
+
+def edited_name(recipe: Edit, base: str) -> str:
+    """What to call it until it is ready. Its own name counts the tokens that were really added."""
+    return recipe.name or f"{base}{dict(extend='+', prune='-pruned-', resize='-')[recipe.method]}{recipe.size}"
 
 
 def compare(tokenizer: Tokenizer, splits: Splits) -> Call:

@@ -26,9 +26,8 @@ def render(state: State) -> Markup:
 
 def _methods(state: State) -> dict[str, str]:
     methods, corpus, split = dict(CHOICES["by"]), state.corpus, state.choices.split
-    if not (corpus and len(inner(corpus).origin.index().group_names) > 1) and not (
-        isinstance(split, Split) and split.by == "group"
-    ):
+    has_groups = corpus is not None and len(inner(corpus).origin.index().group_names) > 1
+    if not has_groups and not (isinstance(split, Split) and split.by == "group"):
         del methods["group"]
     if _is_published(state, "auto"):
         methods["auto"] = "as published"

@@ -15,7 +15,7 @@ from lmexplore.widgets.explorer import frame
 from lmexplore.widgets.explorer.sections import SECTIONS
 from lmexplore.widgets.explorer.state_file import StateFile
 from lmexplore.widgets.probe import model_tab, probe_tasks
-from lmexplore.widgets.tokenization import mixture, text_box, tokenizers_tab
+from lmexplore.widgets.tokenization import editing, mixture, text_box, tokenizers_tab
 from lmexplore.widgets.vocabulary import vocabulary_tab
 
 # Each tab is a module with `render(state)` and `ACTIONS`.
@@ -38,7 +38,7 @@ def layout(tabs: tuple[str, ...], file: StateFile | None) -> Layout:
     actions: dict[str, Actions] = {name: _TABS[name].ACTIONS for name in tabs}
     actions["frame"] = {"tab": lambda state, form: open_tab(state, form.text("name"))}
     if "tokenizers" in tabs:
-        actions[mixture.OWNER] = mixture.ACTIONS
+        actions |= {mixture.OWNER: mixture.ACTIONS, editing.OWNER: editing.ACTIONS}
     if file:
         actions["state_file"] = {"replace": lambda state, form: file.start_afresh(state)}
     return Layout(

@@ -9,7 +9,7 @@ from lmexplore.support.inner import inner
 from lmexplore.tokenization.loading.load import load_tokenizer
 from lmexplore.tokenization.tokenizer import Tokenizer
 from lmexplore.widgets.core import Expression, Given, State, steps
-from lmexplore.widgets.core.choices import Load, Recipe, Train
+from lmexplore.widgets.core.choices import Edit, Load, Recipe, Train
 from lmexplore.widgets.core.state import Removed, added
 
 TAB = "tokenizers"
@@ -22,8 +22,7 @@ def add_loaded(state: State, recipe: Load, tokenizer: Tokenizer) -> None:
     for other in state.choices.recipes:
         here = state.tokenizer_of(other)
         # One that is trained here changes with the corpus, so a saved copy of it is no duplicate.
-        is_fixed_copy = here is not None and not isinstance(other, Train) and inner(here).spec == inner(tokenizer).spec
-        if is_fixed_copy:
+        if here and not isinstance(other, Train | Edit) and inner(here).spec == inner(tokenizer).spec:
             raise Error(f"That tokenizer is here already, as {state.name_of(other)}.")
     named: Recipe = recipe
     if name in state.names:
@@ -86,6 +85,9 @@ def _renamed(state: State, recipe: Recipe, tokenizer: Tokenizer, name: str) -> R
     if isinstance(recipe, Train) and state.splits:
         new = replace(recipe, name=name)
         call = steps.train_tokenizer(new, state.splits, state.mixture_for(new))
+    elif isinstance(recipe, Edit) and state.splits:
+        new = replace(recipe, name=name)
+        call = steps.edit_tokenizer(new, tokenizer, state.splits, state.mixture_for(new))
     elif isinstance(recipe, Load) and not recipe.size:  # resizing would put the size in the name again
         new = replace(recipe, options=tuple((dict(recipe.options) | {"name": name}).items()))
         call = steps.load_tokenizer(new)

@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from lmexplore.support.errors import Error
 from lmexplore.support.inner import inner
+from lmexplore.tokenization.editing.record import why_not_editable
 from lmexplore.tokenization.loading.catalogue import NAMED
 from lmexplore.tokenization.loading.families import FAMILIES
 from lmexplore.tokenization.spec.patterns import PATTERNS
@@ -14,14 +15,14 @@ from lmexplore.tokenization.tokenizer import Tokenizer
 from lmexplore.tokenization.training.settings import NORMALIZERS, SUBWORD, Settings, checked_settings
 from lmexplore.views.tokenization.tokenizer import KINDS, sample_ids
 from lmexplore.widgets.core import Actions, CallTask, Form, State, draw_tab, large_corpus, steps
-from lmexplore.widgets.core.choices import Load, Train
+from lmexplore.widgets.core.choices import Edit, Load, Train
 from lmexplore.widgets.core.jobs import Failure
 from lmexplore.widgets.core.state import Removed
 from lmexplore.widgets.core.steps import MIXTURE
 from lmexplore.widgets.saving import save_beside
-from lmexplore.widgets.tokenization import mixture, roster
+from lmexplore.widgets.tokenization import editing, mixture, roster
 from lmexplore.widgets.tokenization.roster import TAB
-from lmexplore.widgets.wording import CHOICES, keywords_in
+from lmexplore.widgets.wording import CHOICES, in_screen_words, keywords_in
 
 
 def render(state: State) -> Markup:
@@ -30,6 +31,7 @@ def render(state: State) -> Markup:
         for each in roster.rows(state)
     ]
     trained = [recipe for recipe in state.choices.recipes if isinstance(recipe, Train)]
+    drawer = editing.open_drawer(state)
     return draw_tab(
         TAB,
         "tokenization/tokenizers_tab.html",
@@ -37,6 +39,12 @@ def render(state: State) -> Markup:
         rows=rows,
         splits=state.splits,
         trained=len(trained),
+        edited=sum(isinstance(each, Edit) for each in state.choices.recipes),
+        opened={state.name_of(drawer.recipe): drawer.page} if drawer else {},
+        drawer=editing.render(state),
+        why_not=lambda tokenizer: why_not_editable(inner(tokenizer)),
+        edit_of=lambda tokenizer: inner(tokenizer).metadata.edit,
+        in_screen_words=in_screen_words,
         mixture=mixture.render(state),
         mixed=state.runner.value(state.plan.mixture),
         unmixed=[each.name for each in trained if state.plan.mixture and MIXTURE not in state.plan.text_inputs(each)],
@@ -166,4 +174,5 @@ ACTIONS: Actions = {
     "remove": lambda state, form: roster.remove(state, str(form.values["name"])),
     "undo": lambda state, form: roster.put_back(state, str(form.values["name"])),
     "save": _save,
+    "drawer": editing.toggle,
 }

@@ -21,7 +21,7 @@ from lmexplore.widgets.core.widget.screen import Screen, lone_section
 from lmexplore.widgets.core.widget.traits import Trait
 from lmexplore.widgets.core.widget.widget import Widget
 from lmexplore.widgets.tokenization import text_box
-from lmexplore.widgets.vocabulary.sizes import Sizes
+from lmexplore.widgets.vocabulary.sizes import Sizes, slider_part
 
 
 class _GivenCurves(Sizes):
@@ -54,7 +54,7 @@ class SizeSlider(Widget):
     """A slider over every smaller size of one BPE, with the tokens that a text needs at each. It trains nothing.
 
     Args:
-        tokenizer: A BPE, trained or loaded.
+        tokenizer: A BPE, trained or loaded. For one that was extended, the slider runs over the added tokens.
         corpus: A Corpus or a list of documents, which is counted once. Splits give a curve for train and one for val.
         text: A text that is drawn as tokens at the chosen size.
         progress: True or False to show or hide a progress bar, or a function to call with each update.
@@ -86,8 +86,8 @@ class SizeSlider(Widget):
     ) -> None:
         bpe = as_tokenizer(tokenizer)
         texts = [corpus.train, corpus.val or corpus.test] if isinstance(corpus, Splits) else [corpus, None]
-        train = Given(vocab_curve(bpe, texts[0], progress=progress))  # type: ignore[arg-type]
-        held_out = train if texts[1] is None else Given(vocab_curve(bpe, texts[1], progress=progress))
+        train = Given(slider_part(vocab_curve(bpe, texts[0], progress=progress)))  # type: ignore[arg-type]
+        held_out = train if texts[1] is None else Given(slider_part(vocab_curve(bpe, texts[1], progress=progress)))
 
         def start(state: State) -> None:
             text_box.set_text(state, text)

@@ -4,7 +4,7 @@ Moving the slider only reads arrays and undoes merges, so it starts no task.
 """
 
 from dataclasses import replace
-from typing import Self
+from typing import Self, TypeGuard
 
 import numpy as np
 
@@ -57,13 +57,13 @@ class Sizes(
 
     def tasks(self, plan: Plan) -> Tasks:
         recipe = self._recipe(plan)
-        bpe = plan.tokenizer_task(_larger(recipe)) if isinstance(recipe, Train) else plan.tokenizers[recipe]
+        bpe = plan.tokenizer_task(_larger(recipe)) if _is_retrained(recipe) else plan.tokenizer_task(recipe)
         inputs, label = {_BPE: bpe, SPLITS: plan.splits}, "Counting at every size"
         text = plan.text_inputs(recipe) if isinstance(recipe, Train | Edit) else {SPLITS: plan.splits}
         train_curve = Call("vocab_curve", _BPE, MIXTURE if MIXTURE in text else steps.split_named("train"))
         return {
             "bpe": bpe,
-            "held_out": CallTask("held-out curve", _held_out_curve, inputs, label, "curve"),
+            "held_out": CallTask("held-out curve", _held_out_curve, inputs, label, "curve", then=slider_part),
             "train": CallTask("train curve", train_curve, inputs | text, label, "curve", then=_prepare_slider),
         }
 
@@ -76,7 +76,7 @@ class Sizes(
         return self.slider_values(state) | {
             "options": options,
             "chosen": state.name_of(recipe) if recipe in recipes else "",
-            "ran_out": bpe and isinstance(recipe, Train) and bpe.note,
+            "ran_out": bpe and _is_retrained(recipe) and bpe.note,
         }
 
     def slider_values(self, state: State) -> Values:
@@ -85,6 +85,9 @@ class Sizes(
             return {}
         train, held_out = curves
         size, stops = self._size(state, train), _stops(train)
+        scores = list(state.comparison or ())
+        if _is_extended(train):  # A point far outside would squeeze the curve into a sliver.
+            scores = [each for each in scores if train.sizes[0] <= each.vocab_size <= train.sizes[-1]]
         return {
             "size": size,
             "stop": int(np.searchsorted(stops, size)),
@@ -92,7 +95,8 @@ class Sizes(
             "finding": views.finding(held_out, size),
             "warnings": views.warnings(held_out),
             "sample": views.text_at_size(train, state.text, size),
-            "figures": views.at_size(train, held_out, size, self.width, state.comparison or ()),
+            "figures": views.at_size(train, held_out, size, self.width, scores),
+            "edit": inner(train.tokenizer).metadata.edit if _is_extended(train) else None,
         }
 
     def code(self, state: State) -> Lines:
@@ -101,7 +105,7 @@ class Sizes(
             return {}
         train, _ = curves
         calls = {name: state.runner.call(task) for name, task in self.own_tasks(state).items()}
-        is_retrained = isinstance(self._recipe(state.plan), Train)
+        is_retrained = _is_retrained(self._recipe(state.plan))
         return {
             "bpe": calls["bpe"] if is_retrained else state.reference_to(train.tokenizer),
             "train_curve": calls["train"],
@@ -122,8 +126,8 @@ class Sizes(
         return self.at_size(state, form.whole_number("size", "The size"))
 
     def at_size(self, state: State, size: object) -> Self:
-        merge_order = inner(self._require_curve(state)).merge_order
-        return replace(self, size=whole_number("size", size, merge_order.min_size, merge_order.max_size))
+        sizes = self._require_curve(state).sizes
+        return replace(self, size=whole_number("size", size, int(sizes[0]), int(sizes[-1])))
 
     def on_width(self, state: State, form: Form) -> Self:
         return replace(self, width=whole_number("width", form.whole_number("width", "The width"), 1, _MOST_WIDTH))
@@ -133,11 +137,13 @@ class Sizes(
         curve, recipe = self._require_curve(state), self._recipe(state.plan)
         typed = self.on_size(state, form).size if "size" in form.values else None
         size = typed or self._size(state, curve)
-        name = _at_size(recipe, size).name if isinstance(recipe, Train) else inner(curve).merge_order.name_at(size)
+        name = _at_size(recipe, size).name if _is_retrained(recipe) else inner(curve).merge_order.name_at(size)
         if name in state.names:
             raise Error(f"{name} is here already. Move the slider to another size.")
-        if isinstance(recipe, Train):
+        if _is_retrained(recipe):
             state.add_tokenizer(_at_size(recipe, size))
+        elif isinstance(recipe, Train | Edit):
+            state.add_tokenizer(Edit("resize", recipe, size))
         elif isinstance(recipe, Load):
             state.add_tokenizer(replace(recipe, size=size))
         else:
@@ -146,11 +152,14 @@ class Sizes(
         return replace(self, size=size)
 
     def _recipe(self, plan: Plan) -> Recipe:
-        """The chosen BPE. Failing that, the first that is trained here, the first that was given, or a new one."""
+        """The chosen BPE. Failing that, the last extended here, the first trained here or given, or a new one."""
         if self.recipe is not None and self.recipe in plan.tokenizers:
             return self.recipe
         candidates = _trained_bpes(plan)
         if self.recipe != _NEW_BPE:
+            candidates[:0] = [each for each in plan.tokenizers if isinstance(each, Edit) and each.method == "extend"][
+                -1:
+            ]
             candidates += [each for each in plan.tokenizers if isinstance(each, Given) and each.value.kind == "bpe"]
         return candidates[0] if candidates else _NEW_BPE
 
@@ -168,7 +177,7 @@ class Sizes(
 
     def _size(self, state: State, curve: Curve) -> int:
         recipe = self._recipe(state.plan)
-        own = recipe.vocab_size if isinstance(recipe, Train) else None
+        own = recipe.vocab_size if _is_retrained(recipe) else None
         return int(np.clip(self.size or own or curve.sizes[-1], curve.sizes[0], curve.sizes[-1]))
 
 
@@ -179,6 +188,11 @@ def _trained_bpes(plan: Plan) -> list[Recipe]:
 def _is_bpe(recipe: Recipe, state: State) -> bool:
     tokenizer = state.tokenizer_of(recipe)
     return tokenizer is not None and tokenizer.kind == "bpe"
+
+
+def _is_retrained(recipe: Recipe) -> TypeGuard[Train]:
+    """A larger training gives every smaller one, except with superwords, whose two stages grow with the size."""
+    return isinstance(recipe, Train) and not dict(recipe.options).get("superwords")
 
 
 def _at_size(recipe: Train, size: int) -> Train:
@@ -193,6 +207,9 @@ def _larger(recipe: Train) -> Train:
 
 def _stops(curve: Curve) -> list[int]:
     """The slider's sizes. They are evenly spaced on the chart's log axis, and include every power of two."""
+    if _is_extended(curve):  # round numbers of added tokens
+        least, most = int(curve.sizes[0]), int(curve.sizes[-1])
+        return [*range(least, most, 10 ** max(0, len(str(most - least)) - 3)), most]
     sizes = np.exp2(np.arange(24 * _STOPS_PER_DOUBLING) / _STOPS_PER_DOUBLING).round()
     return [int(size) for size in np.unique(sizes.clip(curve.sizes[0], curve.sizes[-1]))]
 
@@ -201,8 +218,23 @@ def _held_out_curve(bpe: Tokenizer, splits: Splits) -> Call:
     return Call("vocab_curve", _BPE, steps.held_out(splits, "measure"))
 
 
+def slider_part(curve: Curve, progress: Progress = None) -> Curve:
+    """For an extended tokenizer, the curve over its added tokens, where every old id stays. For any other, all."""
+    if not _is_extended(curve):
+        return curve
+    start = (inner(curve).merge_order.base_size or 0) - int(curve.sizes[0])
+    return replace(
+        curve, **{name: getattr(curve, name)[start:] for name in ("sizes", "tokens", "bytes_per_token", "rare")}
+    )
+
+
+def _is_extended(curve: Curve) -> bool:
+    merge_order = inner(curve).merge_order
+    return merge_order.base_size not in (None, merge_order.max_size)
+
+
 def _prepare_slider(curve: Curve, progress: Progress) -> Curve:
     """The first cut builds the tables that the slider uses. Do it in the background, where it holds nothing up."""
     merge_order = inner(curve).merge_order
     merge_order.cut("", merge_order.min_size)
-    return curve
+    return slider_part(curve)
