@@ -1,6 +1,8 @@
 """`lmexplore train`: train a tokenizer on a corpus, or extend or prune one, and save it."""
 
 import argparse
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import lmexplore as lm
@@ -46,12 +48,35 @@ def run(arguments: argparse.Namespace) -> int:
     tokenizer = training.run(corpus)
     path = tokenizer.save(arguments.output)
     tokenizers.say_notes([tokenizer])
-    if arguments.json:
-        facts = {
-            key: getattr(tokenizer, key) for key in ("name", "kind", "vocab_size", "pattern", "trained_on", "note")
-        }
+    _print(_with_whole_record(training, tokenizer, corpus), path, arguments.json)
+    return 0
+
+
+def _with_whole_record(training: Training, tokenizer: "lm.Tokenizer", corpus: "lm.Corpus") -> "lm.Tokenizer":
+    """A tokenizer records only its last step. For one that was pruned and extended, this copy records both."""
+    from lmexplore.support.progress import reporting
+    from lmexplore.tokenization.editing.record import count_tokens
+
+    backend, base = inner(tokenizer), training.base
+    if base is None or backend.metadata.edit is None or not {"prune", "extend"} <= training.keywords.keys():
+        return tokenizer
+    with reporting(None, "Counting") as report:
+        tokens = count_tokens([inner(base), backend], corpus, report)
+    edit = replace(backend.metadata.edit, base=base.name, tokens=tokens)
+    return lm.Tokenizer(backend.with_metadata(backend.metadata.with_edit(edit, tokenizer.vocab_size)))
+
+
+def _print(tokenizer: "lm.Tokenizer", path: Path, as_json: bool) -> None:
+    from lmexplore.views.tokenization.changes import savings_text
+
+    if as_json:
+        keys = ("name", "kind", "vocab_size", "pattern", "trained_on", "note")
+        facts = {key: getattr(tokenizer, key) for key in keys}
+        if edit := inner(tokenizer).metadata.edit:
+            groups = {name: {"before": before, "after": after} for name, (before, after) in edit.tokens.items()}
+            facts |= {"tokens": groups.pop("", None), "groups": groups}
         print_json(facts | {"path": str(path)})
     else:
         size = f"{tokenizer.vocab_size:,} entries, trained on {tokenizer.trained_on}"
-        print_text(f"{tokenizer.name}: {size}\nWrote {path}")
-    return 0
+        savings = f"\n{table}\n\n" if (table := savings_text(tokenizer)) else ""
+        print_text(f"{tokenizer.name}: {size}\n{savings}Wrote {path}")

@@ -27,15 +27,15 @@ class Training:
                 corpus = corpus.mix(**{MIXING[key]: self.keywords[key] for key in MIXING if key in self.keywords})
         if self.base is None:
             return lm.train_tokenizer(corpus, **keywords)
-        tokenizer = self.base
+        tokenizer, name = self.base, keywords.get("name")
         if "prune" in keywords:  # first, or it would drop tokens that have just been learnt
             with _flags_for({"prune": "vocab_size"}):
-                tokenizer = tokenizer.prune(corpus, keywords["prune"])
+                tokenizer = tokenizer.prune(corpus, keywords["prune"], name=None if "extend" in keywords else name)
         if "extend" in keywords:
             with _flags_for({"extend": "add"}):
                 options = {key: keywords[key] for key in _EXTENDING if key in keywords}
-                tokenizer = tokenizer.extend(corpus, keywords["extend"], **options)
-        return lm.load_tokenizer(tokenizer, name=keywords["name"]) if "name" in keywords else tokenizer
+                tokenizer = tokenizer.extend(corpus, keywords["extend"], name=name, **options)
+        return tokenizer
 
 
 def to_train(keywords: dict[str, Any]) -> Training:

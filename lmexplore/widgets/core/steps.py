@@ -112,7 +112,8 @@ def edit_tokenizer(recipe: Edit, base: Tokenizer, splits: Splits, mixture: Corpu
 
 def edited_name(recipe: Edit, base: str) -> str:
     """What to call it until it is ready. Its own name counts the tokens that were really added."""
-    return recipe.name or f"{base}{dict(extend='+', prune='-pruned-', resize='-')[recipe.method]}{recipe.size}"
+    joint = {"extend": "+", "prune": "-pruned-", "resize": "-"}[recipe.method]
+    return recipe.name or f"{base}{joint}{recipe.size}"
 
 
 def compare(tokenizer: Tokenizer, splits: Splits) -> Call:

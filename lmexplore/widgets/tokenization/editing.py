@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from lmexplore.support.errors import Error, choice
 from lmexplore.support.inner import inner
@@ -17,7 +17,7 @@ from lmexplore.widgets.core.choices import Edit, Recipe
 from lmexplore.widgets.core.jobs import key_of
 from lmexplore.widgets.core.state import Drawer
 from lmexplore.widgets.tokenization.roster import free_name
-from lmexplore.widgets.wording import keywords_in
+from lmexplore.widgets.wording import in_screen_words, keywords_in
 
 OWNER = "edit"
 _PATTERNS = {"": "its own", **dict.fromkeys([*PATTERNS, "superwords"])}
@@ -58,10 +58,15 @@ def render(state: State) -> Markup:
             "pruned_size": min(_PRUNED_SIZE, tokenizer.vocab_size // 2),
             "text": "the mixture" if state.plan.mixture else "the train split",
             "working": task and (task.label, key_of(task)),
-            "changes": tokenizer_summary(tokenizer) if drawer.page == "changes" else None,
+            "changes": _changes(tokenizer) if drawer.page == "changes" else None,
             "advised": _ADVISED_PATTERN if advised and not _find(state, advised) else None,
         }
     return draw("tokenization/editing.html", **values)
+
+
+def _changes(tokenizer: Tokenizer) -> Markup:
+    summary, note = tokenizer_summary(tokenizer), tokenizer.note
+    return summary.replace(escape(note), in_screen_words(note)) if note else summary
 
 
 def _extend(state: State, form: Form) -> None:
