@@ -11,7 +11,7 @@ from lmexplore.support.inner import inner
 from lmexplore.tokenization.editing.record import why_not_editable
 from lmexplore.tokenization.spec.patterns import PATTERNS
 from lmexplore.tokenization.tokenizer import Tokenizer
-from lmexplore.views.tokenization.tokenizer import tokenizer_summary
+from lmexplore.views.tokenization import tokenizer as views
 from lmexplore.widgets.core import Actions, Form, State, draw, steps
 from lmexplore.widgets.core.choices import Edit, Recipe
 from lmexplore.widgets.core.jobs import key_of
@@ -23,6 +23,8 @@ OWNER = "edit"
 _PATTERNS = {"": "its own", **dict.fromkeys([*PATTERNS, "superwords"])}
 _ADVISED_PATTERN = "o200k"
 _PRUNED_SIZE = 8192
+_BUTTON = Markup(' <button type="button" class="lmx-remedy" data-click="advice" data-name="{}">Extend with {}</button>')
+_DONE = Markup(" That is <b>{}</b> here.")
 
 
 def toggle(state: State, form: Form) -> None:
@@ -49,7 +51,7 @@ def render(state: State) -> Markup:
             for recipe, task in state.plan.tokenizers.items()
             if isinstance(recipe, Edit) and recipe.base == drawer.recipe and state.runner.pending(task)
         )
-        task, advised = next(under_way, None), _with_advised_pattern(drawer.recipe, tokenizer)
+        task = next(under_way, None)
         values |= {
             "page": drawer.page,
             "tokenizer": tokenizer,
@@ -58,15 +60,28 @@ def render(state: State) -> Markup:
             "pruned_size": min(_PRUNED_SIZE, tokenizer.vocab_size // 2),
             "text": "the mixture" if state.plan.mixture else "the train split",
             "working": task and (task.label, key_of(task)),
-            "changes": _changes(tokenizer) if drawer.page == "changes" else None,
-            "advised": _ADVISED_PATTERN if advised and not _find(state, advised) else None,
+            "changes": _changes(state, drawer.recipe, tokenizer) if drawer.page == "changes" else None,
         }
     return draw("tokenization/editing.html", **values)
 
 
-def _changes(tokenizer: Tokenizer) -> Markup:
-    summary, note = tokenizer_summary(tokenizer), tokenizer.note
-    return summary.replace(escape(note), in_screen_words(note)) if note else summary
+def _changes(state: State, recipe: Recipe, tokenizer: Tokenizer) -> Markup:
+    """The tokenizer's own view, with its note in the screen's words, and a button that follows the note's advice."""
+    summary, note = views.tokenizer_summary(tokenizer), tokenizer.note
+    if not note:
+        return summary
+    shown = escape(in_screen_words(note))
+    if advised := _with_advised_pattern(recipe, tokenizer):
+        done = _find(state, advised)
+        shown += _DONE.format(state.name_of(done)) if done else _BUTTON.format(tokenizer.name, _ADVISED_PATTERN)
+    return summary.replace(escape(note), shown)
+
+
+def sample_ids(tokenizer: Tokenizer, n: int) -> list[int]:
+    """For its row. An extended tokenizer shows new tokens, since the others are in its original's row."""
+    edit = inner(tokenizer).metadata.edit
+    new = range(edit.base_size if edit and edit.action == "extend" else tokenizer.vocab_size, tokenizer.vocab_size)
+    return list(new[:: max(1, len(new) // n)][:n]) or views.sample_ids(tokenizer, n)
 
 
 def _extend(state: State, form: Form) -> None:

@@ -13,7 +13,7 @@ from lmexplore.tokenization.loading.families import FAMILIES
 from lmexplore.tokenization.spec.patterns import PATTERNS
 from lmexplore.tokenization.tokenizer import Tokenizer
 from lmexplore.tokenization.training.settings import NORMALIZERS, SUBWORD, Settings, checked_settings
-from lmexplore.views.tokenization.tokenizer import KINDS, sample_ids
+from lmexplore.views.tokenization.tokenizer import KINDS
 from lmexplore.widgets.core import Actions, CallTask, Form, State, draw_tab, large_corpus, steps
 from lmexplore.widgets.core.choices import Edit, Load, Train
 from lmexplore.widgets.core.jobs import Failure
@@ -58,7 +58,7 @@ def render(state: State) -> Markup:
         normalizers={"": "no", **dict.fromkeys(NORMALIZERS)},
         named=NAMED,
         families=FAMILIES,
-        sample_ids=sample_ids,
+        sample_ids=editing.sample_ids,
     )
 
 
