@@ -41,6 +41,8 @@ def run(arguments: argparse.Namespace) -> int:
             f"-t {quote(named)} is trained already. Add --extend N or --prune SIZE, or give a kind, such as "
             "-t bpe:4096, with --like if you wish."
         )
+    if training.base and given(arguments, READ_SPECIALS):
+        raise lm.Error("--read-specials is for a new tokenizer, and this one is extended or pruned. Leave it out.")
     written = output / "tokenizer.json" if output.is_dir() else output
     corpus, splitting = inputs.load_corpus(arguments, written), given(arguments, SPLITTING)
     if splitting or has_published_splits(inner(corpus)):

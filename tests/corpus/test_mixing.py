@@ -85,6 +85,15 @@ def test_a_split_mixture_holds_out_some_of_each_group_and_leaks_nothing(corpus, 
     assert splits.train.split().overlap(min_bytes=60).fraction == 0
 
 
+def test_a_split_loses_no_text_of_a_mixture_of_a_mixture():
+    repeated = lm.load_corpus(TEXTS).mix("equal", 400_000)
+    for seed in range(8):
+        mixture = repeated.mix("equal", 200_000, seed)
+        splits = mixture.split()
+        assert splits.train.n_bytes + splits.val.n_bytes == mixture.n_bytes
+        assert splits.overlap(min_bytes=60).fraction == 0
+
+
 def test_the_name_tells_the_mixture():
     mixture = lm.load_corpus(TEXTS, name="all").mix({"code": 1, "hi": 2})
     assert mixture.name == "all (hi 67%, code 33%)"

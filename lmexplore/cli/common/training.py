@@ -48,7 +48,7 @@ def to_train(keywords: dict[str, Any]) -> Training:
     if editing := keywords.keys() & {"extend", "prune", "words"}:
         raise lm.Error(
             f"{flag(min(editing))} changes a tokenizer that exists, and {keywords['kind']} is a kind to train. Give "
-            "-t a name or a file, such as -t gpt2."
+            "it to a name or a file, as in -t 'gpt2 --extend 2000'."
         )
     _check_mixing(keywords)
     keywords = {"seed" if key == "sample_seed" else key: value for key, value in keywords.items()}

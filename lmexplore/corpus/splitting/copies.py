@@ -33,12 +33,14 @@ def with_copies(part: Selection, corpus: Selection, first_copy: Numbers, offsets
     originals = corpus.numbers[first_copy]
     is_taken, cuts = np.isin(originals, part.numbers), {}
     for number, (start, stop) in part.cuts.items():
-        original_start, _ = corpus.kept(number)
+        original_start, original_stop = corpus.kept(number)
         for index in np.flatnonzero(originals == number).tolist():
             copy = int(corpus.numbers[index])
             low, high = corpus.kept(copy)
             shift = low - int(offsets[index]) - original_start
-            cuts[copy] = max(low, start + shift), min(high, stop + shift)
+            # A copy may reach beyond the first one, and what does so goes with the nearer end.
+            its_start = low if start == original_start else max(low, start + shift)
+            cuts[copy] = its_start, high if stop == original_stop else min(high, stop + shift)
             is_taken[index] = cuts[copy][0] < cuts[copy][1]
     selection = corpus.select(np.flatnonzero(is_taken), part.name, part.role)
     selection.cuts |= {number: cut for number, cut in cuts.items() if cut[0] < cut[1]}

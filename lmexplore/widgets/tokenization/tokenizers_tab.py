@@ -48,7 +48,7 @@ def render(state: State) -> Markup:
         mixture=mixture.render(state),
         mixed=state.runner.value(state.plan.mixture),
         unmixed=[each.name for each in trained if state.plan.mixture and MIXTURE not in state.plan.text_inputs(each)],
-        has_groups=mixture.has_groups(state.splits and state.splits.train),
+        has_groups=mixture.has_groups(state.splits.train if state.splits else None),
         words=CHOICES,
         sampled=_samples(state, trained),
         loading=[task.label for task in state.under_way(TAB)],
