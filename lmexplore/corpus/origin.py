@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from lmexplore.corpus.formats.decoding import count_line_ends
 from lmexplore.corpus.reading import Reading, SeekPoint, last_seek_point
 from lmexplore.corpus.sources import CopiedSource, Skipped, Source, SourcePiece, StringSource, limit_documents
 from lmexplore.support.progress import Report, silent
@@ -163,7 +164,7 @@ class Origin:
                             held.append("".join(texts))
                         length, size, lines, texts = 0, 0, 0, []
                     else:
-                        lines += _count_line_ends(data)
+                        lines += count_line_ends(data)
                     report_now = not text or bytes_read - bytes_reported > _REPORT_BYTES
                 elif isinstance(item, Skipped):
                     skipped[item.what] += 1
@@ -194,7 +195,3 @@ class Origin:
             seek_points=seek_points,
             digest=digest.digest() + hashlib.sha256(chars).digest(),
         )
-
-
-def _count_line_ends(data: bytes) -> int:
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))  # far quicker than bytes.count

@@ -8,6 +8,7 @@ import io
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+import numpy as np
 import webencodings
 
 from lmexplore.support.errors import Error, quote
@@ -84,12 +85,16 @@ def decode(
                 f"{label} holds NUL bytes, so it is binary, UTF-16 with no byte-order mark, or UTF-32. "
                 "If it is text, name its encoding, such as encoding='utf-16-le' or encoding='utf-32'."
             )
-        line += text.count("\n")
+        line += count_line_ends(data) if _is_utf8(decoder) and line_ends.newlines == "\n" else text.count("\n")
         if text:
             yield Decoded(text, seek)
         # After an ASCII byte other than CR, neither decoder holds anything back, so decoding could start afresh.
         can_restart = start == 0 and _is_utf8(decoder) and data[-1:].isascii() and data[-1:] != b"\r"
         seek = position if can_restart else None
+
+
+def count_line_ends(utf8: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(utf8, np.uint8) == ord("\n")))  # far quicker than bytes.count
 
 
 def _is_utf8(decoder: webencodings.IncrementalDecoder) -> bool:

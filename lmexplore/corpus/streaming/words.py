@@ -25,18 +25,24 @@ class Words(NamedTuple):
 
 
 def words_of(texts: list[str], safe: Cut) -> Words:
-    """Cut at each Cut.SPACE if that is what `safe` is, and otherwise at each Cut.WORD."""
+    """Cut at each Cut.SPACE if that is what `safe` is. Otherwise cut at each Cut.WORD, and before each ' a' or ' ('.
+
+    The patterns that allow a Cut.WORD start a word at such a space, whatever is before it. That parts a line's first
+    word from its indent, which halves the distinct words of source code.
+    """
     whole = "".join(texts)
     text_edges = ragged.edges(np.array(list(map(len, texts))))
     codes = np.frombuffer(f"{whole}\0\0".encode("utf-32-le"), np.uint32)  # padded, to look two characters ahead
     letter_table, word_end_table = _tables()
     is_letter = letter_table.take(codes)
+    is_space = codes == ord(" ")
+    is_space[text_edges - 1] = False  # if a text ends with a space, what follows it is another text's
     cut_before = np.zeros(len(whole) + 1, bool)
     if safe == Cut.SPACE:
-        cut_before[1:] = is_letter[:-2] & (codes[1:-1] == ord(" ")) & is_letter[2:]
-        cut_before[text_edges - 1] = False  # if a text ends with a space, the letter after it is another text's
+        cut_before[1:] = is_letter[:-2] & is_space[1:-1] & is_letter[2:]
     else:
-        cut_before[1:] = is_letter[:-2] & word_end_table.take(codes[1:-1])
+        is_visible = is_letter | ((codes > ord(" ")) & (codes <= ord("~")))
+        cut_before[1:] = (is_letter[:-2] & word_end_table.take(codes[1:-1])) | (is_space[1:-1] & is_visible[2:])
     cut_before[text_edges] = True
     char_starts = byte_starts = np.flatnonzero(cut_before)
     data = np.frombuffer(whole.encode(), np.uint8)

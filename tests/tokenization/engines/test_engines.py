@@ -172,7 +172,7 @@ def test_caches_are_rebuilt_on_a_budget(trained, prose, monkeypatch):
     cache, sizes = word_cache.WordCache(inner(trained["unigram"])), []
     for chunk in chunks.chunks(inner(prose.train).pieces(), blocks.Cut.WORD):
         cache(chunk.joined(blocks.Cut.WORD))
-        sizes.append(len(cache._known))
+        sizes.append(len(cache._met_once) + len(cache._met_again))
     assert max(sizes) < len(set(" ".join(prose.train).split())) / 4
     same(trained["unigram"], list(prose.val))
 
@@ -189,7 +189,7 @@ def test_all_works_if_gigatoken_does_not_import(trained, prose, monkeypatch, tmp
 @pytest.mark.parametrize(
     ("safe", "expected"),
     [
-        (blocks.Cut.WORD, [["né", ", né", ", it's", " "], [], ["né", " 中文", "。"]]),
+        (blocks.Cut.WORD, [["né", ",", " né", ",", " it's", " "], [], ["né", " 中文", "。"]]),
         (blocks.Cut.SPACE, [["né, né, it's "], [], ["né", " 中文。"]]),
     ],
 )
