@@ -96,7 +96,7 @@ class _Encoder:
     def _spans_of_long_blocks(self, encoded: Encoded, lengths: Numbers) -> dict[int, Numbers]:
         found = {}
         for block in np.flatnonzero(lengths > LONG_BLOCK_CHARS).tolist():
-            _, spans = self.tokenizer.spans(encoded.joined.texts[block])
+            _, spans = self.tokenizer.spans(encoded.joined.texts[block], encoded.joined.continues[block])
             found[block] = np.array(spans, np.int64)
         return found
 
@@ -167,7 +167,7 @@ def _encode_in_parallel(
     folder = Path(file.name).parent
     jobs = (
         (partial(encoder.write_shard_file, shard, folder), shard.weight)
-        for shard in shards(corpus, encoder.tokenizer.safe_cut)
+        for shard in shards(corpus, encoder.tokenizer.corpus_cut)
     )
     source_maps = []
     with closing(in_order(executor, jobs, one_shard(corpus).weight, report, encoder.split)) as results:

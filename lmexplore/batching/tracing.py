@@ -192,7 +192,7 @@ def _locate(token: int, excerpt: _Excerpt, tokenizer: Backend, source_map: Sourc
     stop = int(source_map.stop[block]) - excerpt.skipped
     if block in source_map.spans:
         return source_map.spans[block], index, start
-    _, spans = tokenizer.spans(excerpt.text[start:stop])
+    _, spans = tokenizer.spans(excerpt.text[start:stop], continues=bool(source_map.start[block]))
     return spans, index, start
 
 

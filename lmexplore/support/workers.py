@@ -1,8 +1,9 @@
-"""`executor=`: running jobs on workers, and collecting their results in order."""
+"""Running jobs on the workers of `executor=`, or in threads of our own, and collecting their results in order."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, wait
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor, wait
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -53,6 +54,21 @@ def in_order(
     finally:
         for future, _ in pending:
             future.cancel()
+
+
+def in_threads(jobs: Iterable[Callable[[], Result]], ahead: int) -> Generator[Result, None, None]:
+    """Yield the jobs' results in order. A job begins only when the one `ahead` places before it has ended."""
+    pending: deque[Future[Result]] = deque()
+    threads = ThreadPoolExecutor(min(ahead, os.cpu_count() or 1), "lmexplore")
+    try:
+        for job in jobs:
+            finished = [pending.popleft().result()] if len(pending) == ahead else []
+            pending.append(threads.submit(job))
+            yield from finished
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
 
 
 def _submit(executor: Executor, job: Callable[[], Result]) -> Future[Result]:

@@ -19,7 +19,7 @@ from lmexplore.tokenization.spec.merges import Parts, parts_of
 from lmexplore.tokenization.spec.metadata import Metadata
 from lmexplore.tokenization.spec.model import Entries
 from lmexplore.tokenization.spec.parsing import parse_our_file
-from lmexplore.tokenization.spec.safe_cuts import safe_cut
+from lmexplore.tokenization.spec.safe_cuts import safe_cut, writes_first_space
 from lmexplore.tokenization.spec.spec import Spec
 from lmexplore.tokenization.spec.superwords import Superwords
 from lmexplore.tokenization.spec.vocabulary import Vocabulary
@@ -39,7 +39,7 @@ class Backend:
         self.reads_specials = False  # see `reading_specials`
         self.engine = build_engine(spec)
         self.vocabulary = Vocabulary(spec, self.engine.get_vocab())
-        self.safe_cut = safe_cut(spec)
+        self.safe_cut, self.writes_first_space = safe_cut(spec), writes_first_space(spec)
         self.name, self.kind, self.vocab_size = metadata.name, metadata.kind, len(self.vocabulary.pieces)
         self.eos_id, self.bos_id, self.pad_id = map(self.id_of, (metadata.eos, metadata.bos, metadata.pad))
         self.unk_id = self.id_of(spec.model.unk_token) if spec.model.unk_id is None else spec.model.unk_id
@@ -59,7 +59,13 @@ class Backend:
         vars(twin).pop("digest", None)
         twin.reads_specials, twin.engine = True, build_engine(self.spec, reads_specials=True)
         twin.safe_cut = safe_cut(self.spec, reads_specials=True)
+        twin.writes_first_space = writes_first_space(self.spec, reads_specials=True)
         return twin
+
+    @property
+    def corpus_cut(self) -> Cut:
+        """Like `safe_cut`, for a caller that says which texts follow a cut, as the engines and `spans` can be told."""
+        return Cut.SPACE if self.writes_first_space else self.safe_cut
 
     @cached_property
     def crosses(self) -> tuple[Crosses, ...]:
@@ -164,8 +170,11 @@ class Backend:
         """The pieces of these ids end to end."""
         return b"".join(map(self.vocabulary.pieces.__getitem__, ids))
 
-    def spans(self, text: str) -> tuple[list[int], list[tuple[int, int]]]:
-        """The ids of a text, and the characters that each token touches."""
+    def spans(self, text: str, continues: bool = False) -> tuple[list[int], list[tuple[int, int]]]:
+        """The ids of a text, and the characters that each token touches. A text `continues` after a `corpus_cut`."""
+        if continues and self.writes_first_space:
+            skipped, (ids, spans) = len(self.encode("a")), self.spans(f"a{text}")
+            return ids[skipped:], [(start - 1, stop - 1) for start, stop in spans[skipped:]]
         encoding = self.encodings([text], offsets=True)[0]
         ids, data = encoding.ids, text.encode()
         if not ids or not self.vocabulary.decodes_by_joining or self.join(ids) != data:

@@ -61,7 +61,7 @@ def _count_corpus(
 
     jobs = (
         (partial(count_shard, tokenizers, shard, group_of[shard.documents], max_failures), shard.weight)
-        for shard in shards(corpus, max(tokenizer.safe_cut for tokenizer in tokenizers))
+        for shard in shards(corpus, max(tokenizer.corpus_cut for tokenizer in tokenizers))
     )
     totals = [defaultdict[int, RunningTotal](partial(RunningTotal, each, max_failures)) for each in tokenizers]
     with closing(in_order(executor, jobs, whole_corpus.weight, report, phase)) as finished_shards:

@@ -16,6 +16,7 @@ from lmexplore.support.ragged import Numbers
 
 CHUNK_CHARS = 1 << 19  # the slowest engine takes a fraction of a second for this, so Cancel is prompt
 _BLOCK_COST = 32  # characters that are added for each text, so that a chunk of tiny documents stays small too
+_ASCII = bytes(range(128))
 
 
 class Chunk:
@@ -54,6 +55,7 @@ class JoinedBlocks:
         self.edges: Numbers = np.flatnonzero(np.concatenate([[True], chunk.cuts >= safe]))
         # The indices of the texts that are made of more than one block.
         self.of_several: list[int] = np.flatnonzero(np.diff(self.edges) > 1).tolist()
+        self.continues: list[bool] = (chunk.offsets[self.edges[:-1]] > 0).tolist()  # each text, if it follows a cut
         self.texts = chunk.texts
         if self.of_several:
             self.texts = tuple("".join(chunk.texts[low:high]) for low, high in pairwise(self.edges.tolist()))
@@ -62,9 +64,18 @@ class JoinedBlocks:
         for index in self.of_several:
             self.single_blocks[index] = ""
 
+    def blocks_of(self, text: int) -> slice:
+        return slice(*self.edges[text : text + 2])
+
     @cached_property
     def words(self) -> Words:
         return words_of(self.single_blocks, self._safe)
+
+    @cached_property
+    def beyond_ascii(self) -> dict[int, set[str]]:
+        """By its index, the characters other than ASCII of each text that has any."""
+        chosen = ((index, text) for index, text in enumerate(self.texts) if not text.isascii())
+        return {index: set(text.encode().translate(None, _ASCII).decode()) for index, text in chosen}
 
 
 def chunks(pieces: Iterable[Piece], safe: Cut, crosses: Sequence[Crosses] = ()) -> Iterator[Chunk]:

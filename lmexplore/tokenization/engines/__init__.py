@@ -20,7 +20,7 @@ def engine_for(tokenizer: Backend, n_chars: int) -> Engine:
     if table is not None:
         return partial(reference.by_table, table)
     if n_chars >= LEAST_CHARS:
-        if n_chars >= CHARS_PER_ENTRY * tokenizer.vocab_size and (fast := gigatoken_engine.engine(tokenizer)):
+        if n_chars >= CHARS_PER_ENTRY * tokenizer.vocab_size and (fast := gigatoken_engine.engine(tokenizer, n_chars)):
             return fast
         if tokenizer.safe_cut <= Cut.SPACE:
             return WordCache(tokenizer)

@@ -43,7 +43,8 @@ class WordCache:
         learnt |= _by_word(new, *reference(self._tokenizer, new))
         once |= learnt
         self._size += _memory_used(learnt)
-        data, starts = ragged.take(*ragged.joined([*map(again.get, distinct, map(learnt.get, distinct))]), which)
+        rows = [again[word] if word in again else learnt[word] for word in distinct]
+        data, starts = ragged.take(*ragged.joined(rows), which)
         return data.view(np.uint32), np.diff(starts[edges]) // 4  # an id has four bytes
 
     def _encode_together(self, new: list[str]) -> Known:

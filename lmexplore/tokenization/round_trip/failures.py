@@ -95,7 +95,7 @@ def _differences_in(tokenizer: Backend, block: EncodedBlock) -> Iterator[Differe
     same = tokenizer.join(ids) == text.encode() if joins else _decode_after(tokenizer, context, ids) == text
     if same and _unwanted_ids(tokenizer).isdisjoint(ids):
         return
-    found = _differences_by_token(tokenizer, text, context)
+    found = _differences_by_token(tokenizer, text, block.offset > 0, context)
     first = next(found, None)
     # Some decoders change the text only when they see all of it, and then no single token shows a difference.
     yield first or _first_difference(text, _decode_after(tokenizer, context, ids))
@@ -108,7 +108,7 @@ def _decode_after(tokenizer: Backend, context: list[int], ids: list[int]) -> str
     return decode(context + ids)[len(decode(context)) :] if context else decode(ids)
 
 
-def _differences_by_token(tokenizer: Backend, text: str, context: list[int]) -> Iterator[Difference]:
+def _differences_by_token(tokenizer: Backend, text: str, continues: bool, context: list[int]) -> Iterator[Difference]:
     """Walk through the text and its tokens together.
 
     Mismatches in a row are compared as one, because the tokens' offsets drift after a character was dropped.
@@ -116,7 +116,7 @@ def _differences_by_token(tokenizer: Backend, text: str, context: list[int]) -> 
     pending = at = 0  # text[pending:at] is the mismatch so far, and `got` is what came back for it
     got = ""
     end_of_text = _Cluster([], len(text), len(text))
-    for ids, start, stop in [*_clusters(text, *tokenizer.spans(text)), end_of_text]:
+    for ids, start, stop in [*_clusters(text, *tokenizer.spans(text, continues)), end_of_text]:
         expected, decoded = text[at:stop], _decode_after(tokenizer, context, ids)
         context = [] if tokenizer.vocabulary.decodes_by_joining else ids
         special = not _unwanted_ids(tokenizer).isdisjoint(ids)

@@ -3,6 +3,7 @@
 Only what is known to be safe is allowed. Any other tokenizer gets `Cut.END`, and encodes each document whole.
 """
 
+import re
 from collections.abc import Sequence
 
 from lmexplore.corpus.streaming.blocks import Cut
@@ -16,18 +17,48 @@ from lmexplore.tokenization.spec.steps import (
     SQUEEZE_SPACES,
     Step,
     byte_level,
+    replace_literal,
+    simple_step,
+    split_on,
 )
 
 # What these do to a word does not depend on the text around it.
 _LOCAL_NORMALIZERS = {"NFC", "NFD", "NFKC", "NFKD", "Lowercase", "StripAccents", "BertNormalizer", "Precompiled"}
 _LOCAL_STEPS = (SQUEEZE_SPACES, DROP_LAST_SPACE, PART_FROM_MARKS, REJOIN_MARKS)
 
+# The two ways in which a SentencePiece BPE writes ▁ for each space and before the text: normalisers, or Metaspace.
+_MARKING = simple_step("Prepend").changed(prepend="▁"), replace_literal(" ", "▁")
+_METASPACE = simple_step("Metaspace").changed(replacement="▁", split=False)
+_MARKED_PIPELINES = [
+    *((_MARKING, splitters) for splitters in ((), (split_on("[ ▁]*[^ ▁]+"),))),
+    *(((), (_METASPACE.changed(prepend_scheme=scheme),)) for scheme in ("first", "always", "never")),
+]
+_MARK_INSIDE_ENTRY = re.compile(r'▁(?:(?<=[^▁" ]▁)|(?<=\\"▁))')  # in the model's JSON, where " mostly starts an entry
+
 
 def safe_cut(spec: Spec, reads_specials: bool = False) -> Cut:
     """The lowest grade of cut that leaves the ids as they are."""
     if _reads_each_character_alone(spec):
-        return safe_cut_around(_read_in_text(spec, reads_specials))
+        return safe_cut_around(read_in_text(spec, reads_specials))
+    if not spec.normalizers and merges_within_marked_words(spec) and not read_in_text(spec, reads_specials):
+        return Cut.SPACE
     return safe_cut_for_words(spec, reads_specials)
+
+
+def writes_first_space(spec: Spec, reads_specials: bool = False) -> bool:
+    """Whether a Cut.SPACE would be safe, but that it writes a space before any text, even one that starts with one."""
+    return bool(spec.normalizers) and merges_within_marked_words(spec) and not read_in_text(spec, reads_specials)
+
+
+def merges_within_marked_words(spec: Spec) -> bool:
+    """Whether it is a BPE that marks spaces as SentencePiece does, and has no entry that runs on into the next word."""
+    model = spec.model
+    return (
+        (spec.normalizers, spec.pre_tokenizers) in _MARKED_PIPELINES
+        and model.type == "BPE"
+        and not (model.ignore_merges or model.prefix or model.suffix or _MARK_INSIDE_ENTRY.search(model.text))
+        and model.has_entry("▁")
+    )
 
 
 def safe_cut_around(tokens: Sequence[AddedToken]) -> Cut:
@@ -40,7 +71,7 @@ def safe_cut_around(tokens: Sequence[AddedToken]) -> Cut:
 def safe_cut_for_words(spec: Spec, reads_specials: bool = False) -> Cut:
     """The lowest grade of cut that leaves the pre-tokenizer's words as they are, or for superwords their tokens."""
     splitters = spec.pre_tokenizers
-    added = _read_in_text(spec, reads_specials)
+    added = read_in_text(spec, reads_specials)
     if (
         not all(map(_is_local, spec.normalizers))
         or any(map(_touches_whitespace, added))
@@ -70,7 +101,7 @@ def _is_local(normalizer: Step) -> bool:
     return normalizer.type in _LOCAL_NORMALIZERS or normalizer in _LOCAL_STEPS
 
 
-def _read_in_text(spec: Spec, reads_specials: bool) -> list[AddedToken]:
+def read_in_text(spec: Spec, reads_specials: bool) -> list[AddedToken]:
     return [token for token in spec.added_tokens if reads_specials or not token.special]
 
 
