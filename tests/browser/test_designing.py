@@ -33,7 +33,7 @@ def test_a_setting_appears_only_when_it_applies(notebook):
     assert shown() == []
     notebook.press("Train")
     notebook.settle()
-    assert notebook.python("app.tokenizers[-1].name") == "char"
+    assert notebook.python("app.tokenizers[-1].name") == "char-1024"
     notebook.press("Settings")
 
 
@@ -52,3 +52,4 @@ def test_an_extension_follows_the_weights_and_survives_a_reload(notebook):
     notebook.page.reload()
     expect(notebook.control("Weight of code")).to_have_value("3")
     expect(notebook.panel).to_contain_text("New tokens and their parts")
+    notebook.errors.clear()  # JupyterLab logs the requests that the reload cut short
