@@ -80,5 +80,7 @@ def _same_training_text(first: Tokenizer, second: Tokenizer) -> bool:
     if ours and theirs:
         return ours.sha256 == theirs.sha256
     if first.kind == second.kind == "bpe":  # one may be the other, resized
+        if (ours or theirs) and not (first.merges and second.merges):  # no merges are the start of any list
+            return False
         return all(map(eq, first.merges, second.merges))
     return first.vocab == second.vocab

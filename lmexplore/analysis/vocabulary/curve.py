@@ -127,7 +127,8 @@ def _request(others: Iterable[object], metric: object, by: object, intervals: ob
 def table_indexes(curve: Curve) -> list[int]:
     """The sizes that a table lists, as indexes into the curve's arrays: both ends and the powers of two between."""
     least, most = int(curve.sizes[0]), int(curve.sizes[-1])
-    return [size - least for size in sorted({least, most, *(2**n for n in range(32) if least < 2**n < most)})]
+    base = inner(curve).merge_order.base_size or least  # where an extension starts
+    return [size - least for size in sorted({least, base, most, *(2**n for n in range(32) if least < 2**n < most)})]
 
 
 def vocab_curve(

@@ -27,6 +27,7 @@ def test_there_is_no_column_if_only_the_algorithms_differ(trained, prose):
 def test_a_pretrained_tokenizer_shares_its_training_text_only_with_itself(gpt2, trained):
     assert differences(gpt2, gpt2.resize(1024)) == ["size"]
     assert differences(gpt2, lm.load_tokenizer(gpt2, name="copy")) == []
+    assert "training text" in differences(gpt2, lm.train_tokenizer(["1 2"], "bpe", 259))
     assert differences(gpt2, trained["unigram"]) == ["pattern", "size", "training text"]
 
 

@@ -10,6 +10,7 @@ from bs4 import BeautifulSoup
 from matplotlib.image import imread
 
 import lmexplore as lm
+from lmexplore import cli
 from lmexplore.analysis.comparison.estimates import METRICS
 from lmexplore.views.publishing import latex, lettering
 
@@ -182,3 +183,21 @@ def test_what_cannot_be_saved_is_refused(report, tmp_path, name, keywords, messa
     with pytest.raises(lm.Error, match=message):
         report.save(name, **keywords)
     assert not any(tmp_path.iterdir())
+
+
+def test_a_curve_lists_where_an_extension_starts(trained, prose):
+    curve = lm.vocab_curve(trained["bpe"].extend(prose.val, add=5), prose.val)
+    rows = from_csv(curve.save("c.csv", metric="tokens", intervals=False))
+    assert [row["vocab_size"] for row in rows] == ["259", "512", "800", "805"]
+
+
+def test_the_command_writes_each_file_that_save_does(tmp_path, trained):
+    for name, text in {"en": "the cat", "ru": "слово"}.items():
+        (tmp_path / "texts" / name).mkdir(parents=True)
+        (tmp_path / "texts" / name / "a.txt").write_text(text, "utf-8")
+    flags = ["--all", "-t", str(trained["bpe"].save("bpe.json")), "--metric", "tokens", "--per-group", "--no-intervals"]
+    assert cli.main(["compare", "texts", *flags, "-o", "t.tex", "-o", "t.svg"]) == 0
+    report = lm.compare(trained["bpe"], lm.load_corpus("texts"))
+    for name in ("t.tex", "t.svg"):
+        expected = report.save(f"expected-{name}", metric="tokens", by="group", intervals=False)
+        assert (tmp_path / name).read_bytes() == expected.read_bytes()
