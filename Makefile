@@ -4,10 +4,13 @@ BIN := .venv/bin
 PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses=logical --maxprocesses=4
 UNPINNED := { echo 'The pinned versions do not install here. Taking any that fit.'; $(BIN)/pip install --prefer-binary --editable '.[test]'; }
 
-.PHONY: lab test test-all lint notebooks screenshots constraints
+.PHONY: lab playground test test-all lint notebooks screenshots constraints
 
 lab: .venv/lab
 	$(BIN)/lmexplore lab notebooks $(ARGS)
+
+playground: .venv/lab
+	$(BIN)/python -m tools.demo_playground build/playground
 
 test: .venv/installed
 	$(PYTEST) -m 'not slow' $(ARGS)

@@ -19,6 +19,8 @@ import lmexplore.views.inspection.inspection
 import lmexplore.views.inspection.terminal
 import lmexplore.views.languages.export
 import lmexplore.views.languages.parity
+import lmexplore.views.playground.player
+import lmexplore.views.playground.playground
 import lmexplore.views.probe.probes
 import lmexplore.views.tokenization.round_trip
 import lmexplore.views.tokenization.tokenizer

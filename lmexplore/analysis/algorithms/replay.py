@@ -5,15 +5,17 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 from lmexplore.analysis.algorithms.simple_bpe import TIE_RULES, Pair, Trainer, Word, merged, spelled
-from lmexplore.corpus.corpus import as_corpus
+from lmexplore.corpus.corpus import Corpus, as_corpus
 from lmexplore.corpus.selection import Selection
 from lmexplore.corpus.streaming.blocks import Cut, safe_blocks
 from lmexplore.support import units
+from lmexplore.support.atomic import Location
 from lmexplore.support.containers import Items
-from lmexplore.support.display import Displayed
+from lmexplore.support.display import Displayed, as_file, show
 from lmexplore.support.errors import Error, choice, quote, valid_text, whole_number
 from lmexplore.support.inner import inner
 from lmexplore.support.progress import Progress, Report, reporting
@@ -83,6 +85,21 @@ class Replay(Displayed, Items[Step]):
         """The merged pairs in order, as `lm.tokenizer_from_merges` takes them."""
         return [step.pair for step in self._items]
 
+    def save(self, path: Location) -> Path:
+        """Write the replay as one web page with a player. It needs no Python and no network.
+
+        Args:
+            path: the file to write, ending in .html. The replay can have at most 2,000 merges.
+
+        Returns:
+            The path of the file.
+
+        Example:
+            >>> lm.replay_merges({"hug": 10, "pug": 5, "pun": 12}, steps=3).save("bpe.html").name
+            'bpe.html'
+        """
+        return show(as_file, self, path)
+
 
 def replay_merges(
     words: Mapping[str, int] | Mapping[bytes, int] | Iterable[str],
@@ -113,7 +130,7 @@ def replay_merges(
     steps, ties = whole_number("steps", steps, 1, MOST_STEPS), choice("ties", ties, TIE_RULES)
     pattern = checked_pattern(pattern)
     with reporting(progress, "Replaying merges") as report:
-        if isinstance(words, Mapping):
+        if isinstance(words, Mapping) and not any(isinstance(each, Corpus) for each in words.values()):
             if pattern not in ("o200k", None):
                 raise Error(f"pattern={quote(pattern)} divides a corpus, and these are words already. Leave it out.")
             counts = _checked_counts(words)

@@ -41,6 +41,11 @@ def _after_merge(word: Word, pair: Pair) -> Highlighted:
     return [(piece, piece == b"".join(pair)) for piece in merged(word, pair)]
 
 
+def start_view(replay: Replay) -> Markup:
+    """The words before any merge. The replay must have a step."""
+    return render("algorithms/replay_start.html", replay=replay, step=replay[0])
+
+
 def step_view(step: Step) -> Markup:
     return render(
         "algorithms/replay_step.html",

@@ -47,7 +47,7 @@ function followTokens(root) {
   }
 
   root.addEventListener("pointerover", (event) => point(event.target.closest(TOKEN)));
-  root.addEventListener("pointerleave", () => point(null));
+  root.addEventListener("pointerleave", (event) => event.pointerType !== "touch" && point(null)); // a finger leaves at once
   root.addEventListener("focusout", (event) => event.target.matches(".lmx-rows") && point(null));
   root.addEventListener("keydown", (event) => {
     if (!event.target.matches(".lmx-rows")) return;

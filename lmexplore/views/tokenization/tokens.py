@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 from markupsafe import Markup
 
-from lmexplore.support.display import Displayed, as_html, as_text
+from lmexplore.support.atomic import Location
+from lmexplore.support.display import Displayed, as_file, as_html, as_text, show
 from lmexplore.support.errors import choice, short_text
 from lmexplore.support.inner import inner
 from lmexplore.tokenization.arguments import as_tokenizers
@@ -30,6 +32,24 @@ class TokenView(Displayed):
     text: str
     tokenizers: tuple[Tokenizer, ...]
     read_specials: bool = False
+
+    def save(self, path: Location) -> Path:
+        """Write a playground: one web page in which anyone can type into these tokenizers, with no Python or network.
+
+        The page holds their whole vocabularies. One that a browser cannot run is drawn on this text, with the reason.
+
+        Args:
+            path: the file to write, ending in .html.
+
+        Returns:
+            The path of the file.
+
+        Example:
+            >>> chars = lm.train_tokenizer(["the cat sat"], "char")
+            >>> lm.show_tokens("the cat", chars).save("playground.html").name
+            'playground.html'
+        """
+        return show(as_file, self, path)
 
 
 def show_tokens(text: str, tokenizers: object, *, read_specials: bool = False) -> TokenView:

@@ -1,0 +1,34 @@
+// A BPE's size slider. Its stops are one merge apart at first, and grow with the size, since later merges matter less.
+
+import { marked, textOf } from "./characters.js";
+import { count, digits } from "./wording.js";
+
+const STOPS_TO_DOUBLE = 12;
+
+function stopsBetween(least, most) {
+  const stops = new Set([least, most]);
+  for (let step = 0; least + 2 ** (step / STOPS_TO_DOUBLE) < most; step++) stops.add(least + Math.round(2 ** (step / STOPS_TO_DOUBLE)));
+  for (let size = 1; size < most; size *= 2) if (size > least) stops.add(size);
+  return [...stops].sort((a, b) => a - b);
+}
+
+export function sizeSlider(row, encoder, least, most, moved) {
+  const input = row.querySelector("input[type=range]"), label = row.querySelector("[data-size]"), merge = row.querySelector("[data-merge]");
+  const stops = stopsBetween(least, most);
+  const chip = (id) => `<bdi class="lmx-chip">${marked(textOf(encoder.describe(id).piece))}</bdi>`;
+  let size = most;
+
+  // Takes any value, since it may come from a link. What is no size of this tokenizer gives the nearest, or the full size.
+  function set(value) {
+    size = /^\d+$/.test(value) ? Math.max(least, Math.min(+value, most)) : most;
+    encoder.resize(size);
+    input.value = stops.findIndex((stop) => stop >= size);
+    input.ariaValueText = label.textContent = size < most ? `${digits(size)} of ${count(most, "entry", "entries")}` : count(most, "entry", "entries");
+    const parts = encoder.lastMerge();
+    merge.innerHTML = parts ? `last merge ${parts.map(chip).join(" + ")}` : size === least ? "no merges" : "";
+  }
+
+  input.max = stops.length - 1;
+  input.addEventListener("input", () => (set(stops[input.value]), moved()));
+  return { set, smaller: () => (size < most ? size : null) };
+}
