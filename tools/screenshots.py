@@ -1,4 +1,4 @@
-"""Take the pictures of the explorer for the README and the docs, in real JupyterLab."""
+"""Take the pictures for the README and the docs: of the explorer in real JupyterLab, and of a playground."""
 
 import tempfile
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from typing import Any
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.lab import FLAGS, Notebook, find_chromium, jupyterlab
+from tools import demo_playground
 
 IMAGES = Path(__file__).parent.with_name("docs") / "images"
 
@@ -23,7 +24,18 @@ def explorer(*flags: str, **page_options: Any) -> Iterator[Notebook]:
         yield notebook
 
 
+def playground() -> None:
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        demo_playground.main(Path(folder))
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=FLAGS)
+        page = browser.new_page(viewport={"width": 1140, "height": 700}, device_scale_factor=1.5)
+        page.goto(Path(folder, "playground.html").as_uri() + "#size:bpe-4096=1024")
+        page.locator(".lmx-text-line .lmx-token", has_text="quest").first.hover()
+        page.screenshot(path=IMAGES / "playground.png", full_page=True)
+
+
 def main() -> None:
+    playground()
     with explorer(viewport={"width": 1280, "height": 1800}, device_scale_factor=1.5) as notebook:
         for theme, tab in (("Light", "Compare"), ("Dark", "Batches"), ("Light", "Model")):
             notebook.theme(theme)

@@ -8,6 +8,8 @@ import sys
 import pytest
 import tokenizers
 
+import lmexplore as lm
+
 COMMAND = [sys.executable, "-m", "lmexplore"]
 ODD = "\ufeffa\r\nb\rc\n\n\x00\x1b[0m \u2028 e\u0301 🦓 <eos>\t no line end ".encode()
 
@@ -129,6 +131,17 @@ def test_show_paints_only_in_a_terminal(files, run, monkeypatch):
 def test_show_as_json(files, run):
     ((_, _, tokens),) = map(dict.values, json.loads(run("show -t byte.json --text aé --json").out))
     assert [tuple(each.values()) for each in tokens] == [(97, "a", "61"), (195, None, "c3"), (169, None, "a9")]
+
+
+def test_show_writes_a_playground(files, run):
+    assert "Wrote page.html" in run("show -t byte.json -t bpe.json stories.txt --read-specials -o page.html").out
+    view = lm.show_tokens("one<eos>two<eos>three", ["byte.json", "bpe.json"], read_specials=True)
+    page = view.save("expected.html").read_bytes()
+    assert (files / "page.html").read_bytes() == page
+    assert "End it in .html" in run("show -t byte.json a.txt -o b.txt", status=2).err
+    assert "one text, and 2 were given" in run("show -t byte.json a.txt b.txt -o page.html", status=2).err
+    assert "is also an input" in run("show -t byte.json page.html -o page.html", status=2).err
+    assert (files / "page.html").read_bytes() == page
 
 
 def test_tiny_shakespeare_is_counted_without_torch(mirror, hub):

@@ -166,3 +166,8 @@ def test_text_stays_text_and_cut_characters_are_hex():
         assert "&lt;script&gt;" in html
         assert '"lmx-hex">C3<' in html
         assert not {"Ġ", "\ufffd"} & set(html)
+
+
+def test_a_dict_of_corpora_is_a_corpus_and_not_word_counts():
+    groups = {"one": lm.load_corpus(["hug a pug"]), "two": lm.load_corpus(["bun pun"])}
+    assert lm.replay_merges(groups, 4).merges == lm.replay_merges(["hug a pug", "bun pun"], 4).merges

@@ -83,6 +83,10 @@ def plain(normalizer=None, pre_tokenizer=None, added=(), **options):
     return bpe(spellings, merges, normalizer, pre_tokenizer, added, **options)
 
 
+def extended(tokenizer):
+    return tokenizer.extend(["नमस्ते दुनिया, 日本語。 مرحبا import aaaa"] * 5 + LINES[:3], 60, [" zebra"], ["<sep>"])
+
+
 ADDED = [
     AddedToken("<mask>", lstrip=True, special=True),
     AddedToken("<b>", rstrip=True, normalized=False),
@@ -99,12 +103,24 @@ QUICK = {
     "word": ours("word", normalize=["nfkc", "lowercase"]),
     "char": ours("char"),
     "byte": ours("byte"),
+    "superwords": ours("bpe", superwords=0.3, digits=3, digits_from="right"),
     "bpe-as-llama": sentencepiece("bpe", "as-llama"),
     "added": plain(norm.Lowercase(), pre.Metaspace(prepend_scheme="first"), ADDED, ignore_merges=True),
 }
 SLOW = {
     **{f"bpe-{pattern}": ours("bpe", pattern=pattern) for pattern in ("gpt2", "gpt4", None)},
     **{name: ours("byte", normalize=name) for name in ("nfc", "nfd", "nfkc", "nfkd", "lowercase", "strip_accents")},
+    **{
+        f"digits-{pattern}-{digits}-{side}": ours("bpe", pattern=pattern, digits=digits, digits_from=side)
+        for pattern in ("o200k", "gpt2", None)
+        for digits, side in ((1, "left"), (2, "left"), (3, "right"))
+    },
+    "unigram-by-sentencepiece": ours("unigram", trainer="sentencepiece"),
+    "classic-unigram-by-sentencepiece": ours("unigram", 300, trainer="sentencepiece", byte_level=False),
+    "extended": lambda: extended(made("bpe")),
+    "extended-llama": lambda: extended(made("bpe-as-llama")),
+    "pruned": lambda: made("bpe").prune(LINES[:9], 350),
+    "pruned-and-extended": lambda: extended(made("sentencepiece-bpe-as-gemma").prune(LINES[:9], 500)),
     "bpe-suffix": ours("bpe", byte_level=False, end_of_word_suffix="</w>"),
     "bpe-prefix": ours("bpe", byte_level=False, continuing_subword_prefix="##"),
     **{f"classic-{kind}": ours(kind, byte_level=False) for kind in ("bpe", "wordpiece", "unigram")},

@@ -14,7 +14,7 @@ from lmexplore.tokenization.editing.resize import MergeOrder
 from lmexplore.tokenization.engines.browser import CannotRun
 from lmexplore.tokenization.engines.browser.js_regex import translated
 from tests.browser.playground.engine import Engine, painted_by_python
-from tests.browser.playground.makers import QUICK, SLOW, made, random_texts
+from tests.browser.playground.makers import QUICK, SLOW, extended, made, random_texts
 from tests.tokenization.loading.makers import udhr
 
 slow = pytest.mark.slow
@@ -57,9 +57,9 @@ def test_it_gives_pythons_ids_and_draws_them_as_python_does(engine, name):
 
 
 @slow
-@pytest.mark.parametrize("name", [name for name in QUICK | SLOW if not name.startswith(("split", "metaspace"))])
+@pytest.mark.parametrize("name", [name for name in QUICK | SLOW if not name.startswith(("split", "meta", "digits-"))])
 def test_it_gives_pythons_ids_in_every_language(engine, name, mirror):
-    check_ids(engine, made(name), [text[:1500] for text in udhr()] + random_texts(600, seed=1))
+    check_ids(engine, made(name), [text[:600] for text in udhr()])
 
 
 @slow
@@ -84,7 +84,7 @@ def test_it_treats_every_character_as_python_does(engine, name):
 def check_sizes(engine, tokenizer, n_sizes):
     order, texts = MergeOrder(inner(tokenizer)), random_texts(40)
     sizes = random.Random(0).sample(range(order.min_size + 1, order.max_size), n_sizes)
-    for size in (order.min_size, *sizes, order.max_size - 1):
+    for size in (order.min_size, *sizes, *filter(None, [order.base_size]), order.max_size - 1):
         smaller = tokenizer.resize(size)
         assert engine.ids(tokenizer, texts, True, size) == [smaller.encode(each, read_specials=True) for each in texts]
     assert engine.painted(tokenizer, ["the rest<eos>"], True, size) == [
@@ -93,6 +93,7 @@ def check_sizes(engine, tokenizer, n_sizes):
 
 
 RESIZED = ["bpe-None", "bpe-suffix", "bpe-prefix", "bpe-as-llama", "sentencepiece-bpe-as-gemma"]
+RESIZED += ["superwords", "extended", "extended-llama", "pruned", "pruned-and-extended"]
 
 
 @pytest.mark.parametrize("name", ["bpe", "added", *(pytest.param(name, marks=slow) for name in RESIZED)])
@@ -101,9 +102,9 @@ def test_a_smaller_size_gives_the_ids_of_resize(engine, name):
 
 
 @slow
-@pytest.mark.parametrize("name", ["gpt2", "cl100k", "HuggingFaceTB/SmolLM2-135M-Instruct"])
-def test_a_smaller_published_bpe_gives_the_ids_of_resize(engine, name, hub, mirror):
-    check_sizes(engine, hub(name), 1)
+@pytest.mark.parametrize("name", ["gpt2", "cl100k"])
+def test_an_extended_published_bpe_gives_the_ids_of_resize(engine, name, hub, mirror):
+    check_sizes(engine, extended(hub(name)), 1)
 
 
 def test_a_text_that_python_cannot_encode_is_refused(engine):

@@ -18,6 +18,7 @@ from tests.browser.playground.makers import built, made
 
 slow = pytest.mark.slow
 TEXT = "\nthe naïve object\r\n🦓"
+TALL = {"width": 1280, "height": 1400}
 ROWS = """rows => Object.fromEntries(rows.map((row) => [row.querySelector(".lmx-name").lastElementChild.textContent, {
     text: row.querySelector(".lmx-text").textContent,
     ids: [...row.querySelectorAll(".lmx-token")].map((token) => +token.dataset.id),
@@ -120,7 +121,7 @@ def test_it_fits_a_phone_and_follows_its_theme(open_file, saved, three):
 
 @slow
 def test_a_damaged_link_or_a_long_text_does_no_harm(open_file, saved, three):
-    page = open_file(saved, f"#size:{three[0].name}=banana&size:other=1&ids=&text=a%E0%A4")
+    page = open_file(saved, f"#size:{three[0].name}=banana&size:other=1&ids=&text=a%E0%A4", viewport=TALL)
     check_rows(page, "a\ufffd", three)
     page.goto(f"{saved.as_uri()}#size:{three[0].name}=1&text=the")
     expect(page.locator("[data-merge]")).to_have_text("no merges")

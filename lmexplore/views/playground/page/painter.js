@@ -4,11 +4,12 @@ import { hex } from "../encoder/bytes.js";
 import { escapeHtml, isBlank, marked, readable } from "./characters.js";
 
 const MOST_DRAWN_GROUPS = 20_000;
+const SEGMENTER = new Intl.Segmenter("en");
 
 // A text as its graphemes, with the grapheme that each code point is in. Every row has the same text.
 export function graphemesOf(text) {
   const graphemes = [], graphemeOf = [];
-  for (const { segment } of new Intl.Segmenter("en").segment(text)) {
+  for (const { segment } of SEGMENTER.segment(text)) {
     for (const _ of segment) graphemeOf.push(graphemes.length);
     graphemes.push(segment);
   }
@@ -51,7 +52,8 @@ export function painterOf({ describe, shownId }, unknownFill) {
       if (group.start > done) html.push(drawGap(between(done, group.start)));
       const text = between(group.start, group.stop), own = ids.slice(group.first, group.last);
       const tight = hasSeveral(group) && (hasSeveral(groups[place - 1]) || hasSeveral(groups[place + 1]));
-      const key = `${own} ${own.map(shownId)} ${tight} ${text}`;
+      let key = `${tight} ${text.length} ${text}`;
+      for (const id of own) key += ` ${id} ${shownId(id)}`;
       if (!drawn.has(key)) drawn.set(key, drawGroup(text, own.map((id) => ({ ...describe(id), id: shownId(id) })), tight, unknownFill));
       html.push(drawn.get(key));
       done = group.stop;

@@ -63,7 +63,7 @@ function openPlayground(root, saved) {
     draw(rows);
   }
 
-  const pointAgain = followTokens(root);
+  const pointAgain = followTokens(root.closest("main")); // a report has other tokens too
   const remember = followAddress(restore, state);
   const followCaret = () => page.live.follow(box.selectionDirection === "backward" ? box.selectionStart : box.selectionEnd);
 

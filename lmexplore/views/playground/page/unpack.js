@@ -11,6 +11,7 @@ export function unpack(root) {
 export async function start(root, open) {
   const notice = root.querySelector("[data-still]");
   notice.hidden = true;
+  root.ariaBusy = true;
   try {
     open(root, await unpack(root));
     for (const controls of root.querySelectorAll("fieldset")) controls.disabled = false;
