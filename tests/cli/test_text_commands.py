@@ -138,9 +138,9 @@ def test_show_writes_a_playground(files, run):
     view = lm.show_tokens("one<eos>two<eos>three", ["byte.json", "bpe.json"], read_specials=True)
     page = view.save("expected.html").read_bytes()
     assert (files / "page.html").read_bytes() == page
-    assert "End it in .html" in run("show -t byte.json a.txt -o b.txt", status=2).err
-    assert "one text, and 2 were given" in run("show -t byte.json a.txt b.txt -o page.html", status=2).err
-    assert "is also an input" in run("show -t byte.json page.html -o page.html", status=2).err
+    assert "End it in .html" in run("show -t byte.json a.txt -o b.txt", status=1).err
+    assert "one text, and 2 were given" in run("show -t byte.json a.txt b.txt -o page.html", status=1).err
+    assert "is also an input" in run("show -t byte.json page.html -o page.html", status=1).err
     assert (files / "page.html").read_bytes() == page
 
 

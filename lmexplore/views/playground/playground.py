@@ -11,8 +11,8 @@ from lmexplore.support.atomic import Location, write_file
 from lmexplore.support.display import as_file
 from lmexplore.support.errors import Error
 from lmexplore.support.inner import inner
-from lmexplore.tokenization.engines.browser import CannotRun
-from lmexplore.tokenization.engines.browser.program import program_of, vocabulary_of
+from lmexplore.tokenization.browser import CannotRun
+from lmexplore.tokenization.browser.program import program_of, vocabulary_of
 from lmexplore.tokenization.tokenizer import Tokenizer, with_specials_read
 from lmexplore.views.common.live import LIVE_SCRIPT
 from lmexplore.views.common.painter import paint_text, tokens_of

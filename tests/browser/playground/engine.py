@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import lmexplore.views.playground
 from lmexplore.support.inner import inner
-from lmexplore.tokenization.engines.browser.program import program_of, vocabulary_of
+from lmexplore.tokenization.browser.program import program_of, vocabulary_of
 from lmexplore.tokenization.tokenizer import with_specials_read
 from lmexplore.views.common.painter import paint_text, tokens_of
 from lmexplore.views.common.palette import UNKNOWN_FILL

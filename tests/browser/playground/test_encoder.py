@@ -10,9 +10,9 @@ import tokenizers
 
 import lmexplore as lm
 from lmexplore.support.inner import inner
+from lmexplore.tokenization.browser import CannotRun
+from lmexplore.tokenization.browser.js_regex import translated
 from lmexplore.tokenization.editing.resize import MergeOrder
-from lmexplore.tokenization.engines.browser import CannotRun
-from lmexplore.tokenization.engines.browser.js_regex import translated
 from tests.browser.playground.engine import Engine, painted_by_python
 from tests.browser.playground.makers import QUICK, SLOW, extended, made, random_texts
 from tests.tokenization.loading.makers import udhr

@@ -1,4 +1,4 @@
-// The browser's engine: text to ids, for a tokenizer that tokenization/engines/browser/ has written as a program.
+// The browser's engine: text to ids, for a tokenizer that tokenization/browser/ has written as a program.
 // It takes the steps of the `tokenizers` library in the same order, and tests hold it to that library's ids.
 //
 // A model is a function from a word, and its length in bytes, to tokens: each an id, and its start and stop in bytes.

@@ -33,7 +33,7 @@ export function openRow(element, tokenizer, page) {
     counter.textContent = ids ? digits(ids.length) : "–";
     counter.title = ids ? count(ids.length, "token") : "";
     const unknown = ids?.filter((id) => source.describe(id).unknown).length;
-    element.querySelector("[data-unknown]").textContent = unknown ? count(unknown, "unknown token") : "";
+    element.querySelector("[data-unknown]").textContent = unknown ? `${digits(unknown)} unknown` : "";
     copy.hidden = !ids || !element.matches("[data-ids] *");
     lines.show(tokens, html);
   }

@@ -6,9 +6,9 @@ import numpy as np
 
 from lmexplore.support.errors import Error, quote
 from lmexplore.tokenization.backend import Backend
+from lmexplore.tokenization.browser import CannotRun
+from lmexplore.tokenization.browser.steps import Plain, normalizer_steps, pre_tokenizer_steps
 from lmexplore.tokenization.editing.resize import MergeOrder
-from lmexplore.tokenization.engines.browser import CannotRun
-from lmexplore.tokenization.engines.browser.steps import Plain, normalizer_steps, pre_tokenizer_steps
 from lmexplore.tokenization.spec.added_tokens import AddedToken
 
 

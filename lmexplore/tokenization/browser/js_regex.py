@@ -9,8 +9,8 @@ from typing import NamedTuple, NoReturn
 
 import regex
 
-from lmexplore.tokenization.engines.browser import CannotRun
-from lmexplore.tokenization.engines.browser.characters import escaped, is_tried, matched_by
+from lmexplore.tokenization.browser import CannotRun
+from lmexplore.tokenization.browser.characters import escaped, is_tried, matched_by
 
 _ELEMENT = regex.compile(
     r"(?P<chars>\\[pP]\{[^}]*\}|\\[dDsSwWhH]|\.|(?P<set>\[\^?\]?(?:\\.|(?&set)|[^\]])*+\]))"

@@ -6,9 +6,9 @@ import pytest
 from tokenizers import AddedToken, Regex, normalizers, pre_tokenizers
 
 from lmexplore.support.inner import inner
-from lmexplore.tokenization.engines.browser import CannotRun
-from lmexplore.tokenization.engines.browser.js_regex import translated
-from lmexplore.tokenization.engines.browser.program import program_of
+from lmexplore.tokenization.browser import CannotRun
+from lmexplore.tokenization.browser.js_regex import translated
+from lmexplore.tokenization.browser.program import program_of
 from tests.browser.playground.makers import plain
 
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from lmexplore.tokenization.engines.browser import CannotRun, characters
-from lmexplore.tokenization.engines.browser.characters import as_set, escaped, rewritten_by
-from lmexplore.tokenization.engines.browser.js_regex import translated
+from lmexplore.tokenization.browser import CannotRun, characters
+from lmexplore.tokenization.browser.characters import as_set, escaped, rewritten_by
+from lmexplore.tokenization.browser.js_regex import translated
 from lmexplore.tokenization.spec.patterns import PATTERNS
 from lmexplore.tokenization.spec.steps import Step
 
