@@ -5,7 +5,7 @@ each use of its token by the two tokens that it was made from, so the counts sta
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -185,11 +185,38 @@ def curve_of(score: Score, text: Corpus, merge_order: MergeOrder, rare_below: in
     return curve
 
 
-def _undo_merges(merge_order: MergeOrder, full_counts: Numbers, rare_below: int) -> tuple[Numbers, NDArray[np.float64]]:
-    """From each id's count at the full size, work out the total and the fraction of rare entries at every size."""
+def is_extended(curve: Curve) -> bool:
+    merge_order = inner(curve).merge_order
+    return merge_order.base_size not in (None, merge_order.max_size)
+
+
+def added_part(curve: Curve) -> Curve:
+    """An extended tokenizer's curve over its added tokens, where `rare` is of those alone. Any other is left whole."""
+    merge_order, edit = inner(curve).merge_order, inner(curve.tokenizer).metadata.edit
+    if not (edit and merge_order.base_size and is_extended(curve)):
+        return curve
+    _, rare = _undo_merges(merge_order, inner(inner(curve).score).tally.counts, curve.rare_below, edit.base_size)
+    part = slice(merge_order.base_size - merge_order.min_size, None)
+    return replace(
+        curve,
+        sizes=curve.sizes[part],
+        tokens=curve.tokens[part],
+        bytes_per_token=curve.bytes_per_token[part],
+        rare=rare[part],
+    )
+
+
+def _undo_merges(
+    merge_order: MergeOrder, full_counts: Numbers, rare_below: int, first_id: int = 0
+) -> tuple[Numbers, NDArray[np.float64]]:
+    """From each id's count at the full size, work out the total and the fraction of rare entries at every size.
+
+    That fraction is of the entries from `first_id` on.
+    """
     tokenizer = merge_order.tokenizer
     ordinary = np.ones(len(full_counts), bool)
     ordinary[[*tokenizer.special_ids, *tokenizer.vocabulary.unused_ids]] = False
+    ordinary[:first_id] = False
 
     counts = full_counts.tolist()
     n_tokens = int(full_counts.sum())
@@ -200,13 +227,13 @@ def _undo_merges(merge_order: MergeOrder, full_counts: Numbers, rare_below: int)
         if pair := merge_order.parts.get(number):  # otherwise it is an unused id, and dropping it changes no count
             uses = counts[number]
             n_tokens += uses  # each use becomes two tokens
-            n_entries -= 1
-            if uses < rare_below:
-                n_rare -= 1
+            if number >= first_id:
+                n_entries -= 1
+                n_rare -= uses < rare_below
             for half in pair:
-                if counts[half] < rare_below <= counts[half] + uses:
+                if half >= first_id and counts[half] < rare_below <= counts[half] + uses:
                     n_rare -= 1
                 counts[half] += uses
         tokens.append(n_tokens)
-        rare.append(n_rare / n_entries)
+        rare.append(n_rare / max(n_entries, 1))
     return np.array(tokens[::-1], np.int64), np.array(rare[::-1])

@@ -8,7 +8,7 @@ from lmexplore.analysis.comparison.verdict import in_rank_order
 from lmexplore.support.errors import Error, checked_index, choice, quote
 from lmexplore.tokenization.tokenizer import Tokenizer, with_specials_read
 from lmexplore.views.tokenization.tokens import drawable, token_rows
-from lmexplore.views.tokenization.typed_text import LIVE_CHARS, live_rows, window_start
+from lmexplore.views.tokenization.typed_text import STILL_CHARS, live_rows, window_start
 from lmexplore.widgets.core import Actions, Form, State, draw, draw_tab
 from lmexplore.widgets.core.state import FIRST_TEXT
 from lmexplore.widgets.tokenization import typed_chat
@@ -32,7 +32,7 @@ def render(state: State, title: str = "") -> Markup:
 def still(state: State) -> Markup:
     if state.choices.as_chat:
         return typed_chat.chat_rows(state.text, _ranked(state), replace(state.choices, show_ids=False))
-    return token_rows(state.text, _drawn_tokenizers(state), LIVE_CHARS)
+    return token_rows(state.text, _drawn_tokenizers(state), STILL_CHARS)
 
 
 def set_text(state: State, text: object, caret: int = 0) -> None:

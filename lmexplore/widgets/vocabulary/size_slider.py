@@ -4,14 +4,14 @@ from collections.abc import Iterable
 
 from markupsafe import Markup
 
-from lmexplore.analysis.vocabulary.curve import Curve, vocab_curve
+from lmexplore.analysis.vocabulary.curve import Curve, added_part, vocab_curve
 from lmexplore.corpus.corpus import Splits
 from lmexplore.support.progress import Progress
 from lmexplore.tokenization.arguments import as_tokenizer
 from lmexplore.tokenization.tokenizer import Tokenizer
 from lmexplore.views.common.render import standalone
 from lmexplore.views.tokenization.tokens import token_rows
-from lmexplore.views.tokenization.typed_text import LIVE_CHARS
+from lmexplore.views.tokenization.typed_text import STILL_CHARS
 from lmexplore.widgets.core import Given, Plan, State, Tasks, Values, draw
 from lmexplore.widgets.core.arguments import give
 from lmexplore.widgets.core.choices import NOTHING
@@ -21,7 +21,7 @@ from lmexplore.widgets.core.widget.screen import Screen, lone_section
 from lmexplore.widgets.core.widget.traits import Trait
 from lmexplore.widgets.core.widget.widget import Widget
 from lmexplore.widgets.tokenization import text_box
-from lmexplore.widgets.vocabulary.sizes import Sizes, slider_part
+from lmexplore.widgets.vocabulary.sizes import Sizes
 
 
 class _GivenCurves(Sizes):
@@ -44,7 +44,7 @@ def _value(state: State) -> Tokenizer:
 
 def _still(state: State) -> Markup:
     values = _GivenCurves.of(state).slider_values(state) | {
-        "sample": token_rows(state.text, [_value(state)], LIVE_CHARS)
+        "sample": token_rows(state.text, [_value(state)], STILL_CHARS)
     }
     body = draw("vocabulary/size_slider.html", **values)
     return Markup(standalone(body, "common/chart.css", "vocabulary/curve.css"))
@@ -86,8 +86,8 @@ class SizeSlider(Widget):
     ) -> None:
         bpe = as_tokenizer(tokenizer)
         texts = [corpus.train, corpus.val or corpus.test] if isinstance(corpus, Splits) else [corpus, None]
-        train = Given(slider_part(vocab_curve(bpe, texts[0], progress=progress)))  # type: ignore[arg-type]
-        held_out = train if texts[1] is None else Given(slider_part(vocab_curve(bpe, texts[1], progress=progress)))
+        train = Given(added_part(vocab_curve(bpe, texts[0], progress=progress)))  # type: ignore[arg-type]
+        held_out = train if texts[1] is None else Given(added_part(vocab_curve(bpe, texts[1], progress=progress)))
 
         def start(state: State) -> None:
             text_box.set_text(state, text)

@@ -8,7 +8,7 @@ from typing import Self, TypeGuard
 
 import numpy as np
 
-from lmexplore.analysis.vocabulary.curve import Curve
+from lmexplore.analysis.vocabulary.curve import Curve, added_part, is_extended
 from lmexplore.corpus.corpus import Splits
 from lmexplore.support.errors import Error, whole_number
 from lmexplore.support.inner import inner
@@ -63,7 +63,7 @@ class Sizes(
         train_curve = Call("vocab_curve", _BPE, MIXTURE if MIXTURE in text else steps.split_named("train"))
         return {
             "bpe": bpe,
-            "held_out": CallTask("held-out curve", _held_out_curve, inputs, label, "curve", then=slider_part),
+            "held_out": CallTask("held-out curve", _held_out_curve, inputs, label, "curve", then=_prepare_curve),
             "train": CallTask("train curve", train_curve, inputs | text, label, "curve", then=_prepare_slider),
         }
 
@@ -75,6 +75,7 @@ class Sizes(
         bpe = self.result(state, "bpe")
         return self.slider_values(state) | {
             "options": options,
+            "is_mixed": state.plan.mixture in self.own_tasks(state)["train"].needs,
             "chosen": state.name_of(recipe) if recipe in recipes else "",
             "ran_out": bpe and _is_retrained(recipe) and bpe.note,
         }
@@ -86,7 +87,7 @@ class Sizes(
         train, held_out = curves
         size, stops = self._size(state, train), _stops(train)
         scores = list(state.comparison or ())
-        if _is_extended(train):  # A point far outside would squeeze the curve into a sliver.
+        if is_extended(train):  # A point far outside would squeeze the curve into a sliver.
             scores = [each for each in scores if train.sizes[0] <= each.vocab_size <= train.sizes[-1]]
         return {
             "size": size,
@@ -95,8 +96,8 @@ class Sizes(
             "finding": views.finding(held_out, size),
             "warnings": views.warnings(held_out),
             "sample": views.text_at_size(train, state.text, size),
-            "figures": views.at_size(train, held_out, size, self.width, scores),
-            "edit": inner(train.tokenizer).metadata.edit if _is_extended(train) else None,
+            "figures": views.at_size(train, held_out, size, self.width, scores, new_only=is_extended(train)),
+            "edit": inner(train.tokenizer).metadata.edit if is_extended(train) else None,
         }
 
     def code(self, state: State) -> Lines:
@@ -207,7 +208,7 @@ def _larger(recipe: Train) -> Train:
 
 def _stops(curve: Curve) -> list[int]:
     """The slider's sizes. They are evenly spaced on the chart's log axis, and include every power of two."""
-    if _is_extended(curve):  # round numbers of added tokens
+    if is_extended(curve):  # round numbers of added tokens
         least, most = int(curve.sizes[0]), int(curve.sizes[-1])
         return [*range(least, most, 10 ** max(0, len(str(most - least)) - 3)), most]
     sizes = np.exp2(np.arange(24 * _STOPS_PER_DOUBLING) / _STOPS_PER_DOUBLING).round()
@@ -218,23 +219,12 @@ def _held_out_curve(bpe: Tokenizer, splits: Splits) -> Call:
     return Call("vocab_curve", _BPE, steps.held_out(splits, "measure"))
 
 
-def slider_part(curve: Curve, progress: Progress = None) -> Curve:
-    """For an extended tokenizer, the curve over its added tokens, where every old id stays. For any other, all."""
-    if not _is_extended(curve):
-        return curve
-    start = (inner(curve).merge_order.base_size or 0) - int(curve.sizes[0])
-    return replace(
-        curve, **{name: getattr(curve, name)[start:] for name in ("sizes", "tokens", "bytes_per_token", "rare")}
-    )
-
-
-def _is_extended(curve: Curve) -> bool:
-    merge_order = inner(curve).merge_order
-    return merge_order.base_size not in (None, merge_order.max_size)
+def _prepare_curve(curve: Curve, progress: Progress) -> Curve:
+    return added_part(curve)
 
 
 def _prepare_slider(curve: Curve, progress: Progress) -> Curve:
     """The first cut builds the tables that the slider uses. Do it in the background, where it holds nothing up."""
     merge_order = inner(curve).merge_order
     merge_order.cut("", merge_order.min_size)
-    return slider_part(curve)
+    return added_part(curve)

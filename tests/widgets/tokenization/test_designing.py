@@ -117,6 +117,8 @@ def test_the_slider_runs_over_the_added_tokens(corpus, trained):
     assert driver.app.tokenizers[-1].merges == base.extend(corpus.split().train, 25).merges
     assert f"takes {driver.app.comparison[2].tokens:,} tokens" in driver.text("sizes")
     assert from_code(driver.app.code()) == driver.app.tokenizers
+    counts = lm.show_vocab(driver.app.tokenizers[-1], corpus.split().train).counts[base.vocab_size :]
+    assert f"{sum(counts < 100) / 25:.0%} too rare to learn new entries" in driver.text("sizes")
 
     slider = lm.widgets.SizeSlider(driver.app.tokenizers[1], corpus)
     slider.size = base.vocab_size
