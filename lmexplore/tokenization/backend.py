@@ -34,13 +34,15 @@ def build_engine(spec: Spec, reads_specials: bool = False) -> Any:
 class Backend:
     """Two are equal when they would save the same file, apart from what is in `spec.set_aside`."""
 
-    def __init__(self, spec: Spec, metadata: Metadata) -> None:
+    def __init__(self, spec: Spec, metadata: Metadata, vocab_size: int | None = None) -> None:
+        """With `vocab_size` known from an earlier time, the vocabulary is not listed until it is needed."""
         self.spec, self.metadata = spec, metadata
         self.reads_specials = False  # see `reading_specials`
         self.engine = build_engine(spec)
-        self.vocabulary = Vocabulary(spec, self.engine.get_vocab())
+        self.vocabulary = Vocabulary(spec, self.engine.get_vocab)
         self.safe_cut, self.writes_first_space = safe_cut(spec), writes_first_space(spec)
-        self.name, self.kind, self.vocab_size = metadata.name, metadata.kind, len(self.vocabulary.pieces)
+        self.name, self.kind = metadata.name, metadata.kind
+        self.vocab_size = vocab_size or len(self.vocabulary.spellings)
         self.eos_id, self.bos_id, self.pad_id = map(self.id_of, (metadata.eos, metadata.bos, metadata.pad))
         self.unk_id = self.id_of(spec.model.unk_token) if spec.model.unk_id is None else spec.model.unk_id
         special = {self.id_of(token.content) for token in spec.added_tokens if token.special}

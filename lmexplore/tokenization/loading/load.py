@@ -11,6 +11,7 @@ from lmexplore.support.inner import inner
 from lmexplore.support.progress import Progress, Report, reporting
 from lmexplore.tokenization.backend import Backend
 from lmexplore.tokenization.loading.catalogue import ENTRIES, NAMED, USUAL_NAMES, entry_name
+from lmexplore.tokenization.loading.converted import Conversion
 from lmexplore.tokenization.loading.families import family_called
 from lmexplore.tokenization.loading.files import rank_file
 from lmexplore.tokenization.loading.files.load_file import load_file, load_path
@@ -133,13 +134,15 @@ def _load_named(name: str, given: Given, report: Report) -> Backend:
     if not entry.download:
         return load_file(hub_tokenizer(name, report), name, given, report)
     given = replace(given, specials=entry.specials) if given.specials is None else given
-    return rank_file.load(Source(fetch(entry.download, report), name, given), report, name)
+    source = Source(fetch(entry.download, report), name, given)
+    conversion = Conversion([source.path], ("named", name, given))
+    return conversion.recall() or conversion.keep(rank_file.load(source, report, name))
 
 
 def _with_name_and_eos(tokenizer: Backend, name: str | None, eos: str | None) -> Backend:
     metadata = replace(tokenizer.metadata, name=name or tokenizer.name)
     if eos is None:
-        return Backend(tokenizer.spec, metadata)
+        return tokenizer.with_metadata(metadata)
     # The user gives a token's text, such as a line end, and the metadata holds its spelling, such as 'Ċ'.
     number = tokenizer.lookup.get(eos.encode(), tokenizer.id_of(eos))
     if number is None:

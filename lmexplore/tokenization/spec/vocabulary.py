@@ -5,7 +5,7 @@ of text that it stands for.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -46,31 +46,40 @@ def checked_size(ids: Mapping[str, int]) -> int:
 
 
 class Vocabulary:
-    """`ids` is the engine's id for each spelling, added tokens included."""
+    """`ids` gives the engine's id for each spelling, added tokens included. The tables are made on first use."""
 
-    def __init__(self, spec: Spec, ids: Mapping[str, int]) -> None:
+    def __init__(self, spec: Spec, ids: Callable[[], Mapping[str, int]]) -> None:
+        self._spec, self._ids = spec, ids
         model, steps = spec.model, (*spec.pre_tokenizers, *spec.decoders)
         self.prefix, self.suffix, self._fallback = model.prefix, model.suffix, model.byte_fallback
         self.byte_level = any(step.type == "ByteLevel" for step in steps)
         self.space_mark = next(filter(None, map(_space_mark, steps)), " ")
 
+        # Whether decoding is nothing but joining the pieces, or that and dropping the space before the first word.
+        self.decodes_by_joining = (bool(spec.decoders) or self.byte_level) and all(map(self._joins, spec.decoders))
+        strips = spec.decoders[-2:] == (simple_step("Fuse"), STRIP_FIRST_SPACE)
+        self.joins_and_strips = strips and all(map(self._joins, spec.decoders[:-1]))
+
+    @cached_property
+    def spellings(self) -> tuple[str | None, ...]:
+        ids, model = self._ids(), self._spec.model
         spellings: list[str | None] = [None] * checked_size(ids)
         if model.type == "Unigram" and len(ids) < len(spellings):  # `ids` has only one of two entries spelled alike
             spellings[: model.n_entries] = [spelling for spelling, _ in model.entries().scores]
         for spelling, number in ids.items():
             spellings[number] = spelling
-        self.spellings = tuple(spellings)
-        # The ids that no token has.
-        self.unused_ids = frozenset(number for number, spelling in enumerate(spellings) if spelling is None)
+        return tuple(spellings)
 
+    @cached_property
+    def unused_ids(self) -> frozenset[int]:
+        """The ids that no token has."""
+        return frozenset(number for number, spelling in enumerate(self.spellings) if spelling is None)
+
+    @cached_property
+    def pieces(self) -> tuple[bytes, ...]:
         # Added tokens are spelled as plain text, except for the runs of ▁ that Gemma has among them.
-        added = {token.content for token in spec.added_tokens if token.content.strip(self.space_mark)}
-        self.pieces = tuple(each.encode() if each and each in added else self.piece(each or "") for each in spellings)
-
-        # Whether decoding is nothing but joining the pieces, or that and dropping the space before the first word.
-        self.decodes_by_joining = (bool(spec.decoders) or self.byte_level) and all(map(self._joins, spec.decoders))
-        strips = spec.decoders[-2:] == (simple_step("Fuse"), STRIP_FIRST_SPACE)
-        self.joins_and_strips = strips and all(map(self._joins, spec.decoders[:-1]))
+        added = {token.content for token in self._spec.added_tokens if token.content.strip(self.space_mark)}
+        return tuple(each.encode() if each and each in added else self.piece(each or "") for each in self.spellings)
 
     def _joins(self, decoder: Step) -> bool:
         undoes_a_mark = decoder in (delete_literal(self.prefix), replace_literal(self.space_mark, " "))

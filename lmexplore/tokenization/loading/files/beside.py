@@ -37,6 +37,11 @@ def read_config(folder: Path, needed: bool) -> Config:
     return replace(config, chat_templates=templates)
 
 
+def config_files(folder: Path) -> list[Path]:
+    """Every file that `read_config` may read."""
+    return [*filter(os.path.isfile, (folder / name for name in BESIDE)), *_more_templates(folder)]
+
+
 def _more_templates(folder: Path) -> list[Path]:
     return sorted((folder / MORE_TEMPLATES).glob("*.jinja"))
 

@@ -12,6 +12,7 @@ from lmexplore.support import units
 from lmexplore.support.errors import Error
 from lmexplore.support.progress import Report
 from lmexplore.tokenization.backend import Backend
+from lmexplore.tokenization.loading.converted import Conversion
 from lmexplore.tokenization.loading.files import (
     rank_file,
     sentencepiece_model,
@@ -20,7 +21,7 @@ from lmexplore.tokenization.loading.files import (
     vocab_and_merges,
     vocab_txt,
 )
-from lmexplore.tokenization.loading.files.beside import read_config
+from lmexplore.tokenization.loading.files.beside import config_files, read_config
 from lmexplore.tokenization.loading.files.other_files import WHAT_LOADS, refuse_other_file
 from lmexplore.tokenization.loading.files.source import Given, Source
 from lmexplore.tokenization.pretrained import FILE
@@ -52,7 +53,16 @@ def load_path(path: Path, given: Given, report: Report) -> Backend:
 
 
 def load_file(path: Path, name: str, given: Given, report: Report) -> Backend:
-    source = Source(path, name, given)
+    files = [path, *config_files(path.parent), *vocab_and_merges.halves_in(path.parent)]
+    conversion = Conversion(files, (name, given))
+    if tokenizer := conversion.recall():
+        read_config(path.parent, needed=False)  # for its warnings
+        return tokenizer
+    return conversion.keep(_convert(Source(path, name, given), report))
+
+
+def _convert(source: Source, report: Report) -> Backend:
+    path = source.path
     refuse_other_file(source)
     reader = next((each for each in FORMATS if each.recognizes(source)), None)
     if reader is None:

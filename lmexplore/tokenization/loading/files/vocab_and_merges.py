@@ -61,6 +61,11 @@ def load(source: Source, report: Report) -> Backend:
     return source.backend(_as_roberta(spec) if {"<s>", "</s>", "<mask>"} <= ids.keys() else spec)
 
 
+def halves_in(folder: Path) -> list[Path]:
+    """Every file that `load` may take for the other of the two."""
+    return sorted(path for ending in (*PAIRS, *PAIRS.values()) for path in folder.glob(f"*{ending}"))
+
+
 def _is_character_table(ids: dict[str, int]) -> bool:
     """A byte-level vocabulary spells the space as 'Ġ', and needs its merges."""
     return bool(ids) and "Ġ" not in ids and all(len(key) == 1 or BRACKETED.fullmatch(key) for key in ids)
