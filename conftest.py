@@ -15,8 +15,9 @@ from pathlib import Path
 import pytest
 from xdist.scheduler import LoadFileScheduling
 
-from tools.refresh_notebooks import WIDGET, changed_since, isolated
+from tools.refresh_notebooks import ONLINE, WIDGET, changed_since, isolated
 
+collect_ignore = [f"notebooks/{name}" for name in ONLINE]
 os.environ["TQDM_DISABLE"] = "1"  # whether a bar appears depends on the machine's speed
 if "PYTEST_XDIST_WORKER" in os.environ:
     # With a worker on each core, the threads of torch, BLAS and tokenizers only wait for one another.

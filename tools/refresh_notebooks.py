@@ -21,6 +21,7 @@ import lmexplore as lm
 
 NOTEBOOKS = Path(__file__).parent.with_name("notebooks")
 SAVED_WITH = Path(__file__).with_name("saved_with.json")  # `ingredients`, for each Python that has saved outputs
+ONLINE = ("recipe_adapt_a_model.ipynb",)  # It is about a downloaded model, so only a slow test runs it.
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
@@ -70,7 +71,7 @@ def refresh(path: Path) -> None:
     explorers = [cell for cell in notebook.cells if cell.cell_type == "code" and "lm.explore(" in cell.source]
     notebook.cells += [nbformat.v4.new_code_cell(f"{cell.source.splitlines()[-1]}.wait()") for cell in explorers]
     with tempfile.TemporaryDirectory() as folder:  # the recipe writes files
-        execute(notebook, Path(folder), isolated(Path(folder)))
+        execute(notebook, Path(folder), {"TQDM_DISABLE": "1"} if path.name in ONLINE else isolated(Path(folder)))
     for cell in reversed(explorers):
         cell.outputs[-1].data = notebook.cells.pop().outputs[-1].data
     for output in (output for cell in notebook.cells for output in cell.get("outputs", [])):

@@ -210,3 +210,25 @@ def padded_labels(rows: list[list[int]], pad: int) -> tuple[list[list[int]], lis
     ids = [row + [pad] * (width - len(row)) for row in rows]
     labels = [row + [-100] * (width - len(row)) for row in rows]
     return ids, labels
+
+
+# Lesson 9
+
+
+def new_row(old_ids: list[int], table: list[list[float]]) -> list[float]:
+    rows = [table[number] for number in old_ids]
+    return [sum(column) / len(rows) for column in zip(*rows, strict=True)]
+
+
+def droppable(merges: list[tuple[str, str]]) -> set[str]:
+    made = {left + right for left, right in merges}
+    return made - {part for pair in merges for part in pair}
+
+
+def fair_pair(groups: dict[str, list[str]]) -> tuple[str, str]:
+    from collections import Counter
+    from itertools import pairwise
+
+    tokens = max(groups.values(), key=len)
+    counts = Counter(pairwise(tokens))
+    return max(counts, key=lambda pair: counts[pair])

@@ -8,6 +8,7 @@ import nbformat
 ROOT = Path(__file__).parents[2]
 LESSONS = sorted(path.name for path in (ROOT / "notebooks").glob("0[1-9]*.ipynb"))
 RECIPE = "recipe_from_files_to_train_bin.ipynb"
+MODEL_RECIPE = "recipe_adapt_a_model.ipynb"
 
 
 def read(name):

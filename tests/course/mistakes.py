@@ -67,4 +67,15 @@ MISTAKES = [
     ("best_fit", "max(fitting, key=sum)", "fitting[0]", "fullest"),
     ("padded_labels", "[-100]", "[pad]", "labels with -100"),
     ("padded_labels", "ids, labels", "ids, [[-100 if n == pad else n for n in row] for row in ids]", "by position"),
+    ("new_row", " / len(rows)", "", "not its sum"),
+    ("new_row", "in old_ids]", "in set(old_ids)]", "each time"),
+    ("droppable", "part for pair in merges for part in pair", "left for left, _ in merges", "on the right"),
+    (
+        "droppable",
+        "part for pair in merges for part in pair",
+        "a for a in made for b in made if a in b != a",
+        "letters",
+    ),
+    ("fair_pair", "max(groups.values(), key=len)", "sum(groups.values(), [])", "Only the group"),
+    ("fair_pair", "key=len", "key=lambda each: len(''.join(each))", "not its letters"),
 ]

@@ -15,8 +15,8 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 import lmexplore as lm
 from lmexplore.course import solution, solutions
-from tests.course.lessons import LESSONS, RECIPE, ROOT, code, exercise_of, read, text_of
-from tools.refresh_notebooks import WIDGET, execute, ingredients, isolated, refresh
+from tests.course.lessons import LESSONS, MODEL_RECIPE, RECIPE, ROOT, code, exercise_of, read, text_of
+from tools.refresh_notebooks import WIDGET, changed_since, execute, ingredients, isolated, refresh
 
 WITH_A_DOWNLOAD = ("02", "03", "04")
 
@@ -56,6 +56,23 @@ def test_the_recipe_turns_a_file_into_ids_and_a_report(own_text):
     tokenizer = lm.load_tokenizer(out / "tokenizer.json")
     assert tokenizer.decode(ids) == (own_text / "mine.txt").read_text("utf-8")
     assert tokenizer.name in (out / "report.html").read_text("utf-8")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("prunes", [False, True])
+def test_the_recipe_adapts_distilgpt2(tmp_path, hub, prunes):
+    """Its own assertions check the logits, and what transformers loads."""
+    notebook = read(MODEL_RECIPE)
+    saved = [text_of(cell) for cell in code(notebook)]
+    if prunes:
+        advice = re.search(r"`(new = new.prune.*?)`", json.dumps(notebook))[1]
+        code(notebook)[1].source += f"\n{advice}"
+    execute(notebook, tmp_path, {"CUDA_VISIBLE_DEVICES": "", "TQDM_DISABLE": "1"})
+    config = json.loads((tmp_path / "adapted-model/config.json").read_text())
+    assert config["eos_token_id"] == lm.load_tokenizer(tmp_path / "adapted-model").eos_id
+    assert config["vocab_size"] == (16_000 if prunes else 51_257)
+    if not prunes and not changed_since(notebook.metadata.language_info.version):
+        assert [text_of(cell) for cell in code(notebook)] == saved
 
 
 CELLS = {

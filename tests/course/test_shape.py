@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from tests.course.lessons import LESSONS, RECIPE, ROOT, code, read, text_of
+from tests.course.lessons import LESSONS, MODEL_RECIPE, RECIPE, ROOT, code, read, text_of
 
-EVERY = [*LESSONS, RECIPE]
+EVERY = [*LESSONS, RECIPE, MODEL_RECIPE]
 TEACHING = ROOT / "docs/teaching.md"
 
 
@@ -71,14 +71,14 @@ def test_the_code_uses_only_public_names(name):
 
 
 def test_each_lesson_leads_to_the_next_and_every_link_to_a_notebook():
-    for name, following in zip(EVERY, [*EVERY[1:], LESSONS[0]], strict=True):
+    for name, following in zip(EVERY, [*LESSONS[1:], RECIPE, LESSONS[0], LESSONS[0]], strict=True):
         links = re.findall(r"\]\(([^)]+)\)", prose(read(name)))
         assert following in links and set(links) <= {*EVERY, "00_explorer.ipynb"}
 
 
 def test_the_teachers_page_gives_each_lessons_own_order_and_minutes():
     rows = re.findall(r"^\|[^|]*\]\(\.\./notebooks/(\S+)\) \| (\d+) \|", TEACHING.read_text("utf-8"), re.M)
-    assert len(LESSONS) == 8
+    assert len(LESSONS) == 9
     assert rows == [(name, re.search(r"about (\d+) minutes", read(name).cells[0].source)[1]) for name in EVERY]
 
 

@@ -6,10 +6,10 @@ Each begins with worked cases, simplest first. A case isolates one mistake, so i
 from collections.abc import Callable
 
 from lmexplore.course.attempt import Attempt
-from lmexplore.course.exercises import batches, bpe, chats, cuts, losses, models, reading, splits
+from lmexplore.course.exercises import batches, bpe, chats, cuts, designing, losses, models, reading, splits
 
 JUDGES: dict[str, Callable[[Attempt], None]] = {
     judge.__name__: judge
-    for lesson in (reading, bpe, cuts, losses, splits, batches, models, chats)
+    for lesson in (reading, bpe, cuts, losses, splits, batches, models, chats, designing)
     for judge in lesson.JUDGES
 }
