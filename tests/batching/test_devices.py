@@ -14,6 +14,7 @@ from lmexplore.batching.loaders import feeds, windows
 from lmexplore.batching.loaders.loader import DOCUMENT_LAYOUTS, LAYOUTS
 from lmexplore.batching.loaders.windows import DeviceWindows, HostWindows
 from lmexplore.support.inner import inner
+from tests.batching.chat.common import dataset as chats
 
 CPU = torch.device("cpu")
 
@@ -76,6 +77,16 @@ def test_every_layout_is_the_same_by_the_gpus_ways(prose, trained, as_on_a_gpu, 
     assert torch.equal(pickle.loads(pickle.dumps(loader))[0].inputs, expected[0].inputs)
 
 
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_chats_are_the_same_by_the_gpus_ways(as_on_a_gpu, layout):
+    options = {"pad_to": "longest"} if layout in DOCUMENT_LAYOUTS else {}
+    loader = chats().loader("train", 3, 300, layout, device="cpu", steps=20, **options)
+    expected = list(loader)
+    as_on_a_gpu()
+    for ours, theirs in zip(pickle.loads(pickle.dumps(loader)), expected, strict=True):
+        assert all(map(torch.equal, ours, theirs))
+
+
 def test_a_document_with_no_ids_is_framed_by_every_way(trained, as_on_a_gpu):
     data = lm.TokenDataset([" "], word := trained["word"])
     assert len(data.ids()) == 0
@@ -131,7 +142,7 @@ def test_loaders_share_one_copy_on_a_device_unless_it_is_huge(prose, byte, monke
 
 def test_ids_take_at_most_a_quarter_of_a_gpus_free_memory(monkeypatch):
     monkeypatch.setattr(torch.cuda, "mem_get_info", lambda device: (800, 10_000))
-    monkeypatch.setattr(windows, "DeviceWindows", lambda ids, device: "resident")
+    monkeypatch.setattr(windows, "DeviceWindows", lambda ids, device, mask: "resident")
     fits, too_many = (windows.place_ids(np.zeros(n, np.uint16), torch.device("cuda:0")) for n in (100, 101))
     assert fits == "resident" and isinstance(too_many, HostWindows)
 
@@ -179,5 +190,5 @@ def test_cuda_is_never_waited_for(prose, byte, monkeypatch, layout, resident):
         assert all(
             a.is_cuda and a.is_contiguous() and torch.equal(a.cpu(), b) for a, b in zip(ours, theirs, strict=True)
         )
-    assert 0 < len(sent) < 12 and all(each.is_pinned() for each in sent)  # by the group, not by the batch
+    assert 0 < len(sent) <= 30 and all(each.is_pinned() for each in sent)  # by the group, not by the batch
     assert any(each.dtype == torch.int16 for each in sent) == (not resident and layout not in DOCUMENT_LAYOUTS)

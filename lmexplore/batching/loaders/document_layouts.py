@@ -34,6 +34,8 @@ class _Epoch(NamedTuple):
     documents: Numbers  # (documents,)
     columns: Numbers  # (documents,) where each starts in its row
     edges: Numbers  # (rows + 1,) Row r holds `documents[edges[r] : edges[r + 1]]`.
+    lengths: Numbers  # (documents,) This and the framing are put in order once, so that a step only takes slices.
+    framing: Framing
 
 
 class DocumentLayout:
@@ -60,33 +62,37 @@ class DocumentLayout:
         if epoch.number != number:
             self._epoch = epoch = self._shuffle(number)
         row_edges = epoch.edges[step_in_epoch * batch_size : (step_in_epoch + 1) * batch_size + 1]
-        documents, columns = (each[row_edges[0] : row_edges[-1]] for each in (epoch.documents, epoch.columns))
-        framing, lengths = self._framing.take(documents), self._lengths[documents]
+        held = slice(int(row_edges[0]), int(row_edges[-1]))
+        columns, lengths, framing = epoch.columns[held], epoch.lengths[held], epoch.framing.take(held)
         width = int((columns + lengths).max()) if self._settings.pads_to_longest else self._settings.block_size + 1
-        placement = Placement(width, row_edges - row_edges[0], columns.copy(), lengths, framing)
+        placement = Placement(width, row_edges - held.start, columns, lengths, framing)
         return Rows(framing.starts[placement.edges[:-1]], placement=placement)
 
     def _shuffle(self, number: int) -> _Epoch:
+        documents, columns, row_edges = self._order(number)
+        return _Epoch(number, documents, columns, row_edges, self._lengths[documents], self._framing.take(documents))
+
+    def _order(self, number: int) -> tuple[Numbers, Numbers, Numbers]:
         generator = np.random.PCG64([self._settings.seed, number])
         documents = self._documents[np.argsort(generator.random_raw(len(self._documents)), kind="stable")]
         if self._places is None:
-            return _Epoch(number, documents, np.zeros_like(documents), np.arange(len(documents) + 1))
+            return documents, np.zeros_like(documents), np.arange(len(documents) + 1)
         documents = documents[np.argsort(-self._lengths[documents], kind="stable")]
         rows, columns = self._places
         rows = np.argsort(generator.random_raw(rows.max() + 1), kind="stable")[rows]
         order = np.argsort(rows, kind="stable")  # The plan filled each row from the left, and this keeps that order.
-        return _Epoch(number, documents[order], columns[order], edges(np.bincount(rows)))
+        return documents[order], columns[order], edges(np.bincount(rows))
 
     def _shares(self, stream: Stream, epoch: _Epoch) -> tuple[float, float, float]:
         """The epoch's coverage, padding and dropped share."""
         documents, batch_size = epoch.documents, self._settings.batch_size
-        filled = np.add.reduceat(self._lengths[documents], epoch.edges[:-1])  # (rows,)
+        filled = np.add.reduceat(epoch.lengths, epoch.edges[:-1])  # (rows,)
         widths = np.full_like(filled, self._settings.block_size + 1)
         if self._settings.pads_to_longest:
             longest = np.maximum.reduceat(filled, np.arange(0, len(filled), batch_size))
             widths = longest[np.arange(len(filled)) // batch_size]
         # The room for each document's stored ids. A stored start id counts as used, and the last place is no input.
-        framing, stored = self._framing.take(documents), np.diff(stream.offsets)[documents]
+        framing, stored = epoch.framing, np.diff(stream.offsets)[documents]
         room = widths.repeat(np.diff(epoch.edges)) - epoch.columns - framing.bos
         room += framing.starts - stream.offsets[documents]
         n_tokens = len(stream.ids)

@@ -7,7 +7,7 @@ meant to wait for the GPU.
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -15,10 +15,10 @@ import torch
 from lmexplore.batching import devices
 from lmexplore.batching.loaders.assembly import Assembler, unsign
 from lmexplore.batching.loaders.layouts import Layout, Rows
-from lmexplore.batching.loaders.windows import DeviceWindows, HostWindows, Pair, Windows, as_signed, to_int64
+from lmexplore.batching.loaders.windows import DeviceWindows, Pair, Windows, as_signed, to_int64
 
 GROUP_STEPS = 64  # the most steps in a group
-GROUP_TOKENS = 1 << 21  # A group of large batches has fewer steps, so that it takes about 16 MB of the device at most.
+GROUP_TOKENS = 1 << 21  # A group of large batches has fewer steps, so that it keeps at most 32 MB of the device.
 
 Step = tuple[Rows, torch.Tensor, torch.Tensor]  # its rows, inputs and targets
 Feed = Callable[[int], Step]
@@ -26,24 +26,28 @@ Feed = Callable[[int], Step]
 
 def make_feed(layout: Layout, cutter: Windows | Assembler, shape: tuple[int, int], device: torch.device) -> Feed:
     """`shape` is (batch_size, block_size)."""
-    if device.type == "cpu" and not isinstance(cutter, DeviceWindows):
+    if device.type == "cpu" and not _is_resident(cutter):
         return HostFeed(layout, cutter, shape[1])
     return DeviceFeed(layout, cutter, shape, device)
+
+
+def _is_resident(cutter: Windows | Assembler) -> bool:
+    return isinstance(cutter.source if isinstance(cutter, Assembler) else cutter, DeviceWindows)
 
 
 class HostFeed:
     """Cuts each batch out of the ids when it is asked for, on the CPU."""
 
-    def __init__(self, layout: Layout, cutter: HostWindows | Assembler, block_size: int) -> None:
+    def __init__(self, layout: Layout, cutter: Windows | Assembler, block_size: int) -> None:
         self._layout, self._cutter = layout, cutter
         self._width = block_size + 1  # a row's inputs, and the target of the last one
 
     def __call__(self, step: int) -> Step:
         rows = self._layout.rows(step)
         if isinstance(self._cutter, Assembler):
-            ids, labels = unsign(torch.from_numpy(self._cutter(rows)))
+            ids, labels = unsign(torch.from_numpy(self._cutter([rows])))
             return rows, *_copy_pair((ids[:, :-1], labels[:, 1:]))
-        cut = self._cutter.cut(rows.starts, self._width)  # (batch_size, block_size + 1)
+        cut: Any = self._cutter.cut(rows.starts, self._width)  # (batch_size, block_size + 1)
         inputs = cut[:, :-1].astype(np.int64, order="C")
         targets = cut[:, 1:].astype(np.int64, order="C")
         return rows, torch.from_numpy(inputs), torch.from_numpy(targets)
@@ -54,14 +58,14 @@ class _Prefetch(NamedTuple):
 
     group: int
     steps: list[Rows]
-    pinned_ids: Future[torch.Tensor]  # all of its rows end to end, not yet widened to int64
+    pinned_ids: Future[torch.Tensor]  # all of its rows, not yet widened to int64
 
 
 class DeviceFeed:
     """Cuts a group of steps at a time on a device, and hands out copies of its batches.
 
-    If the rows are assembled, or the ids are too many for the device, they come from the host. A thread then reads and
-    pins the rows of the next group while the current group is in use.
+    If the ids are too many for the device, the rows come from the host. A thread then reads and pins those of the next
+    group while the current group is in use.
     """
 
     def __init__(
@@ -69,6 +73,7 @@ class DeviceFeed:
     ) -> None:
         self._layout, self._cutter, self._device = layout, cutter, device
         self._width, self._is_cuda = shape[1] + 1, device.type == "cuda"
+        self._is_resident = _is_resident(cutter)
         self._group_size = min(max(GROUP_TOKENS // (shape[0] * self._width), 1), GROUP_STEPS)
         self._reader = ThreadPoolExecutor(1, "lmexplore-prefetch")  # Its thread only starts with its first job.
         self._prefetch: _Prefetch | None = None
@@ -87,26 +92,31 @@ class DeviceFeed:
 
     def _cut_group(self, group: int) -> tuple[list[Rows], list[Pair]]:
         """Cut all the group's rows as one tensor on the device, and split it into a pair of views for each step."""
-        if isinstance(self._cutter, DeviceWindows):
-            steps = self._steps_of(group)
-            ids = labels = self._cutter.cut(np.concatenate([each.starts for each in steps]), self._width).flatten()
+        if self._is_resident:
+            rows = self._cut(steps := self._steps_of(group))
         else:
-            steps, pinned_ids = self._read_from_host(self._cutter, group)
-            sent = pinned_ids.to(self._device, non_blocking=self._is_cuda)
-            ids, labels = unsign(sent) if isinstance(self._cutter, Assembler) else (to_int64(sent),) * 2
-        shapes = [(len(each.starts), each.placement.width if each.placement else self._width) for each in steps]
-        sizes = [n_rows * width for n_rows, width in shapes]
-        cuts = zip(ids.split(sizes), labels.split(sizes), shapes, strict=True)
-        return steps, [(x.view(shape)[:, :-1], y.view(shape)[:, 1:]) for x, y, shape in cuts]
+            steps, pinned_ids = self._read_from_host(group)
+            rows = pinned_ids.to(self._device, non_blocking=self._is_cuda)
+        ids, labels = unsign(rows) if isinstance(self._cutter, Assembler) else (to_int64(rows),) * 2
+        sizes = [len(each.starts) for each in steps]
+        pairs = list(zip(ids[:, :-1].split(sizes), labels[:, 1:].split(sizes), strict=True))
+        for index, (_, _, placement) in enumerate(steps):
+            if placement and placement.width < rows.shape[1]:
+                inputs, targets = pairs[index]
+                pairs[index] = inputs[:, : placement.width - 1], targets[:, : placement.width - 1]
+        return steps, pairs
 
-    def _read_from_host(self, cutter: HostWindows | Assembler, group: int) -> tuple[list[Rows], torch.Tensor]:
+    def _cut(self, steps: list[Rows]) -> Any:
+        """(rows, width), in the place where the ids are."""
+        if isinstance(self._cutter, Assembler):
+            return self._cutter(steps)
+        return self._cutter.cut(np.concatenate([each.starts for each in steps]), self._width)
+
+    def _read_from_host(self, group: int) -> tuple[list[Rows], torch.Tensor]:
         """Get the group's rows in pinned memory, from the prefetch if it has them, and start on the next group."""
 
         def read(steps: list[Rows]) -> torch.Tensor:
-            if isinstance(cutter, Assembler):
-                return devices.pinned(np.concatenate([cutter(each).ravel() for each in steps]), self._device)
-            rows = cutter.cut(np.concatenate([each.starts for each in steps]), self._width)
-            return devices.pinned(as_signed(rows).ravel(), self._device)
+            return devices.pinned(as_signed(self._cut(steps)), self._device)
 
         prefetch = self._prefetch
         if prefetch and prefetch.group == group:

@@ -22,7 +22,7 @@ class Framing(NamedTuple):
         """The ids of each document before it is padded or truncated. All but the first can be targets."""
         return self.bos + self.tokens + self.eos
 
-    def take(self, documents: Numbers) -> "Framing":
+    def take(self, documents: Numbers | slice) -> "Framing":
         return Framing(*(field[documents] for field in self))
 
 

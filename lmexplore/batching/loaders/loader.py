@@ -149,7 +149,7 @@ class Loader:
         return make_feed(self._layout, self._cutter(), (self.batch_size, self.block_size), self.device)
 
     def _cutter(self) -> Windows | Assembler:
-        stream = self._inner.streams[self.split]
-        if self.layout in DOCUMENT_LAYOUTS or stream.mask is not None:
-            return Assembler(stream, self._inner.tokenizer, self.block_size)
-        return windows_of(self._inner, self.split, self.device)
+        windows = windows_of(self._inner, self.split, self.device)
+        if self.layout in DOCUMENT_LAYOUTS or self._inner.streams[self.split].mask is not None:
+            return Assembler(windows, self._inner.tokenizer, self.block_size)
+        return windows

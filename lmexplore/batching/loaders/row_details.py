@@ -9,6 +9,7 @@ from lmexplore.batching.batch import RowDetails, RowTokens, Segment, Sources
 from lmexplore.batching.encoded_splits import EncodedSplits
 from lmexplore.batching.loaders.assembly import Assembler, Signed
 from lmexplore.batching.loaders.layouts import Rows
+from lmexplore.batching.loaders.windows import HostWindows
 
 
 @dataclass(eq=False)
@@ -34,7 +35,11 @@ class LoaderRows(RowDetails):
     @cached_property
     def _signed(self) -> Signed:
         """Built again on the host, since to read the tensors would wait for a GPU."""
-        return Assembler(self.data.streams[self.split], self.data.tokenizer, self.block_size)(self.rows)
+        stream = self.data.streams[self.split]
+        signed: Signed = Assembler(HostWindows(stream.ids, stream.mask), self.data.tokenizer, self.block_size)(
+            [self.rows]
+        )
+        return signed
 
     def _segments(self, row: int) -> list[Segment]:
         placement = self.rows.placement

@@ -1,5 +1,9 @@
-"""Cuts all of a batch's rows out of a split's ids with one indexing operation, on the host or on a GPU."""
+"""Cuts all of a batch's rows out of a split's ids with one indexing operation, on the host or on a GPU.
 
+Both classes have the same members, so that the Assembler can build rows with either.
+"""
+
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,14 +22,18 @@ if TYPE_CHECKING:
 
 MOST_DEVICE_BYTES = 1 << 31  # A larger split stays on the host, to leave the device's memory to the model.
 
+Mask = NDArray[np.bool_]
 Pair = tuple["Tensor", "Tensor"]  # inputs and targets
 
 
 class HostWindows:
     """Cuts rows from ids on the host. It reads only those rows, so the ids may be a mapped file of any size."""
 
-    def __init__(self, ids: Ids) -> None:
-        self._ids = ids
+    library: Any = np
+    arange, send = staticmethod(np.arange), staticmethod(np.asarray)
+
+    def __init__(self, ids: Ids, mask: Mask | None = None) -> None:
+        self._ids, self._mask = ids, mask
         self._views: dict[int, Ids] = {}  # Kept by width, since making a view costs as much as cutting a batch.
 
     def cut(self, starts: Numbers, width: int) -> Ids:
@@ -37,24 +45,45 @@ class HostWindows:
         rows: Ids = self._views[width][starts]
         return rows
 
+    def ones(self, size: int) -> Numbers:
+        return np.ones(size, np.int64)
+
+    def signed(self, at: Numbers) -> NDArray[np.int32]:
+        """The ids at these positions, with `~id` for one that is not learnt. One outside the ids gives any id."""
+        if not len(self._ids):
+            return np.zeros(at.shape, np.int32)
+        at = at.clip(0, len(self._ids) - 1)
+        ids = self._ids[at].astype(np.int32)
+        return ids if self._mask is None else np.where(self._mask[at], ids, ~ids)
+
 
 class DeviceWindows:
     """Cuts rows on a device. The ids are copied there once, and after that only the starts of the rows are sent."""
 
-    def __init__(self, ids: Ids, device: "torch.device") -> None:
+    def __init__(self, ids: Ids, device: "torch.device", mask: Mask | None = None) -> None:
         import torch
 
-        self._ids = torch.zeros(len(ids), dtype=getattr(torch, f"int{8 * ids.itemsize}"), device=device)
-        for at, part in slices(ids):  # This way, a mapped file is never in memory all at once.
-            self._ids[at : at + len(part)] = torch.tensor(as_signed(part))
+        def copy(values: NDArray[Any]) -> "Tensor":
+            resident = torch.zeros(len(values) or 1, dtype=getattr(torch, f"int{8 * values.itemsize}"), device=device)
+            for at, part in slices(values):  # This way, a mapped file is never in memory all at once.
+                resident[at : at + len(part)] = torch.tensor(as_signed(part))
+            return resident
+
+        self._ids, self._mask = copy(ids), None if mask is None else copy(mask)
+        self.library: Any = torch
+        self.arange, self.ones = (
+            partial(make, dtype=torch.int64, device=device) for make in (torch.arange, torch.ones)
+        )
+        self.send = partial(devices.send, device=device)
 
     def cut(self, starts: Numbers, width: int) -> "Tensor":
         """Like `HostWindows.cut`, but the result is an int64 tensor on the device."""
-        import torch
+        return to_int64(self._ids[self.send(starts)[:, None] + self.arange(width)])
 
-        device = self._ids.device
-        positions = devices.send(starts, device)[:, None] + torch.arange(width, device=device)
-        return to_int64(self._ids[positions])
+    def signed(self, at: Any) -> Any:
+        at = at.clip(0, len(self._ids) - 1)
+        ids = to_int64(self._ids[at]).int()
+        return ids if self._mask is None else ids.where(self._mask[at] != 0, ~ids)
 
 
 Windows = HostWindows | DeviceWindows
@@ -63,22 +92,23 @@ Windows = HostWindows | DeviceWindows
 def windows_of(data: EncodedSplits, split: str, device: "torch.device") -> Windows:
     """The Windows of a split for a device. It is made once, so that all of a dataset's loaders share one copy."""
     if (key := (split, str(device))) not in data.on_devices:
-        data.on_devices[key] = place_ids(data.streams[split].ids, device)
+        data.on_devices[key] = place_ids(data.streams[split].ids, device, data.streams[split].mask)
     windows: Windows = data.on_devices[key]
     return windows
 
 
-def place_ids(ids: Ids, device: "torch.device") -> Windows:
+def place_ids(ids: Ids, device: "torch.device", mask: Mask | None = None) -> Windows:
     """Copy the ids to the device if that leaves room for a model. Otherwise they stay on the host."""
     import torch
 
     room = (
         min(MOST_DEVICE_BYTES, torch.cuda.mem_get_info(device)[0] // 4) if device.type == "cuda" else MOST_DEVICE_BYTES
     )
-    return HostWindows(ids) if device.type == "cpu" or ids.nbytes > room else DeviceWindows(ids, device)
+    fits = ids.nbytes + (0 if mask is None else len(mask)) <= room
+    return DeviceWindows(ids, device, mask) if fits and device.type != "cpu" else HostWindows(ids, mask)
 
 
-def as_signed(ids: Ids) -> NDArray[Any]:
+def as_signed(ids: NDArray[Any]) -> NDArray[Any]:
     """View the ids as signed integers with the same bits, since torch cannot index unsigned types."""
     return ids.view(f"i{ids.itemsize}")
 
