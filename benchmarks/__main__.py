@@ -9,7 +9,7 @@ import psutil
 
 from benchmarks.row import Row
 
-JOBS = ("sizes", "loading", "encoding", "comparing", "batches", "chats", "screen", "playground", "scale")
+JOBS = ("sizes", "extending", "loading", "encoding", "comparing", "batches", "chats", "screen", "playground", "scale")
 
 
 def main() -> None:
