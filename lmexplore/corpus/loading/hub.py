@@ -1,6 +1,8 @@
 """Loads a dataset from the Hub. Files are fetched one by one, and only until `max_documents` is met."""
 
+import inspect
 import re
+import traceback
 import warnings
 from bisect import bisect_right
 from collections import Counter
@@ -72,7 +74,7 @@ class HubLoad:
                 f"{units.size(UNASKED_BYTES)} is never fetched unasked. {self._way_to_fetch_less()}"
             )
         if choice.warning:
-            warnings.warn(choice.warning, stacklevel=4)
+            warnings.warn(choice.warning, stacklevel=_level_of_caller())
         maker, sources, skipped = SourceMaker(options), [], choice.skipped.copy()
         documents_in_split = Counter[str | None]()
         last_of_split = {split: file for file, split in choice.files}
@@ -193,3 +195,9 @@ class HubLoad:
             if number % 512 == 0 or not ends:
                 self.report("counting documents", documents, most)
         return documents
+
+
+def _level_of_caller() -> int:
+    """The `stacklevel` of the user's own line, which lies deeper for a name or a dict than for an address."""
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(inspect.currentframe()))
+    return next((level for level, name in enumerate(modules) if not name.startswith("lmexplore.")), 1)
