@@ -17,8 +17,8 @@ def rows() -> list[Row]:
         lambda: lm.train_tokenizer(whole, "bpe", ADDED, pattern="gpt2"),
     )
     (extending, on_a_tenth, training), made = race(*(lambda way=way: way for way in ways), rounds=3)
-    sizes = [each.vocab_size for each in made]
-    agree(f"{sizes} entries", sizes == [gpt2.vocab_size + ADDED, gpt2.vocab_size + ADDED, ADDED])
+    sizes = made[0].vocab_size - gpt2.vocab_size, made[2].vocab_size  # The tenth may run out of pairs before that.
+    agree(f"{sizes} entries", sizes == (ADDED, ADDED))
     job = "GPT-2 extended by 8,000 on 10 MB: time over"
     return [
         Row(

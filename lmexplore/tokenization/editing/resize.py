@@ -74,8 +74,9 @@ class MergeOrder:
         if size == self.max_size:
             return self.tokenizer.name
         edit = self.tokenizer.metadata.edit
-        if edit and self.base_size and self.tokenizer.name == extended_name(edit, self.max_size):
-            return extended_name(edit, size) if size >= self.base_size else f"{edit.base}-{size}"
+        if edit and self.base_size and f"{self.tokenizer.name}-".startswith(f"{extended_name(edit, self.max_size)}-"):
+            tags = self.tokenizer.name.removeprefix(extended_name(edit, self.max_size))
+            return (extended_name(edit, size) if size >= self.base_size else f"{edit.base}-{size}") + tags
         name, old = self.tokenizer.name, self.tokenizer.metadata.settings.get("vocab_size", self.max_size)
         renamed, found = re.subn(rf"-{re.escape(str(old))}(?=-|$)", f"-{size}", name, count=1)
         return renamed if found else f"{name}-{size}"
