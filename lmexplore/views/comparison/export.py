@@ -7,8 +7,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from markupsafe import Markup
-
 from lmexplore.analysis.comparison.breakdown import gaps_of
 from lmexplore.analysis.comparison.comparison import Comparison
 from lmexplore.analysis.comparison.estimates import Request
@@ -20,17 +18,18 @@ from lmexplore.support.atomic import Location
 from lmexplore.support.display import as_file
 from lmexplore.support.errors import Error
 from lmexplore.support.inner import inner
-from lmexplore.tokenization.tokenizer import with_specials_read
-from lmexplore.views.common.render import ROOT_CLASSES, render, static, style
+from lmexplore.views.common.render import render
 from lmexplore.views.comparison.comparison import folds
 from lmexplore.views.comparison.figure import published_figure
 from lmexplore.views.comparison.published import published
 from lmexplore.views.comparison.tables import comparison_table
+from lmexplore.views.playground.one_file import whole_page
+from lmexplore.views.playground.playground import playground, playground_script
 from lmexplore.views.publishing.files import FIGURES, TABLES, File, checked_path, file_of, write
 from lmexplore.views.publishing.spreadsheet import csv_of_rows
-from lmexplore.views.tokenization.tokens import token_rows
+from lmexplore.views.tokenization.tokens import TokenView
 
-_SAMPLE_CHARS = 240  # of the text, painted on the page
+_SAMPLE_CHARS = 240  # of the text, with which the page's playground opens
 _GAP_COLUMNS = ("best", "best_saving", "best_saving_low", "best_saving_high", "best_saving_clear")
 _PASSAGE_COLUMNS = (
     "passage_document",
@@ -65,19 +64,23 @@ def report_file(comparison: Comparison, suffix: str, request: Request) -> File:
     return file_of(suffix, lambda: published(comparison, request), lambda: published_figure(comparison, request))
 
 
-def _html(comparison: Comparison) -> bytes:
-    sample = "".join(inner(comparison.corpus).char_range(0, _SAMPLE_CHARS, ""))
-    painters = [with_specials_read(each.tokenizer, inner(each).read_specials) for each in in_rank_order(comparison)]
-    return render(
+def report_page(comparison: Comparison, view: TokenView | None = None) -> bytes:
+    """The whole report with a playground, which opens with `view` or else with the start of the scored text."""
+    if view is None:
+        sample = "".join(inner(comparison.corpus).char_range(0, _SAMPLE_CHARS, ""))
+        view = tokens_by_rank(comparison, sample, bool(inner(comparison[0]).read_specials))
+    body = render(
         "comparison/export.html",
-        name=comparison.corpus.name,
-        classes=ROOT_CLASSES,
-        style=style("comparison/comparison.css"),
-        script=Markup(static("common/tokens.js")),
         table=comparison_table(comparison),
+        playground=playground(view),
         folds=folds(comparison, find_passages=True, at_once=False),
-        tokens=token_rows(sample, painters),
-    ).encode()
+    )
+    title = f"Tokenizers compared on {comparison.corpus.name}"
+    return whole_page(title, body, playground_script(), "comparison/comparison.css")
+
+
+def tokens_by_rank(comparison: Comparison, text: str, read_specials: bool) -> TokenView:
+    return TokenView(text, tuple(score.tokenizer for score in in_rank_order(comparison)), read_specials)
 
 
 def _csv(comparison: Comparison) -> bytes:
@@ -147,4 +150,4 @@ def _scores(comparison: Comparison) -> list[dict[str, Any]]:
     ]
 
 
-_WHOLE_REPORTS: dict[str, Callable[[Comparison], bytes]] = {".html": _html, ".csv": _csv, ".json": _json}
+_WHOLE_REPORTS: dict[str, Callable[[Comparison], bytes]] = {".html": report_page, ".csv": _csv, ".json": _json}

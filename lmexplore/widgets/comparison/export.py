@@ -3,6 +3,7 @@
 It prints no Python, since running a screen's code must not write over a file.
 """
 
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
 from typing import Self
@@ -12,10 +13,11 @@ from lmexplore.analysis.comparison.estimates import METRICS, Request, checked_re
 from lmexplore.support import units
 from lmexplore.support.errors import Error, choice
 from lmexplore.support.inner import inner
-from lmexplore.support.progress import Progress
-from lmexplore.views.comparison.export import report_file
+from lmexplore.views.comparison.export import report_file, report_page, tokens_by_rank
+from lmexplore.views.playground.playground import playground_page
 from lmexplore.views.publishing import metrics
 from lmexplore.views.publishing.files import File
+from lmexplore.views.tokenization.tokens import TokenView
 from lmexplore.widgets.core import Form, Section, State, Task, Values
 from lmexplore.widgets.corpus.sample import is_sample
 from lmexplore.widgets.saving import save_beside
@@ -26,7 +28,9 @@ _REPORTS = {".html": "Web page", ".json": "JSON"}
 _METRICS = {"": "The usual", **{metric: metrics.METRICS[metric].heading for metric in METRICS}}
 
 
-class Export(Section, name="export", tab="compare", title="Export", aside="a table, a figure or a whole report"):
+class Export(
+    Section, name="export", tab="compare", title="Export", aside="a table, figure, report or playground"
+):
     metric: str = ""
     by: str = ""
 
@@ -46,25 +50,42 @@ class Export(Section, name="export", tab="compare", title="Export", aside="a tab
         return replace(self, metric=metric, by=by)
 
     def on_save(self, state: State, form: Form) -> Self:
-        suffix, comparison = choice("format", form.text("suffix"), _TABLES | _FIGURES | _REPORTS), state.comparison
-        if _obstacle(state) or comparison is None:
-            raise Error(_obstacle(state))
+        suffix, comparison = choice("format", form.text("suffix"), _TABLES | _FIGURES | _REPORTS), _whole(state)
         what = "the comparison of the sample" if is_sample(state) else "the comparison"
-        left_out = [name for name in state.names if name not in {score.name for score in comparison}]
-        remark = f" It leaves out {units.listed(left_out)}, which could not be scored." if left_out else ""
-
         by = self.by if _has_groups(state) else ""
         request = Request() if suffix in _REPORTS else checked_request(self.metric or None, by or None, True)
         name = " ".join(["comparison", comparison.corpus.name, *request.metrics, *["by group"] * request.by_group])
+        if suffix == ".html":
+            typed = _typed(state)
+            return self._save(state, what, name, suffix, typed, lambda: (report_page(comparison, typed), None))
+        return self._save(state, what, name, suffix, request, partial(report_file, comparison, suffix, request))
+
+    def on_playground(self, state: State, form: Form) -> Self:
+        typed = _typed(state)
+        return self._save(state, "a playground", "playground", ".html", typed, lambda: (playground_page(typed), None))
+
+    def _save(self, state: State, what: str, name: str, suffix: str, asked: Hashable, make: Callable[[], File]) -> Self:
+        """`asked` is whatever else decides the file's content, beside the scores."""
+        left_out = [each for each in state.names if each not in {score.name for score in _whole(state)}]
+        remark = f" It leaves out {units.listed(left_out)}, which could not be scored." if left_out else ""
 
         def done(file: File) -> None:
             data, needs = file
             state.notices[self.name] = f"{save_beside(what, name, suffix, data)}{remark} {needs or ''}".rstrip()
 
-        key = suffix, request, *state.plan.scores.values()
-        work = partial(_report, comparison, suffix, request)
-        state.run_once(self.name, Task(key, (), work, "Exporting", "disk"), done)
+        key = name, suffix, asked, *state.plan.scores.values()
+        state.run_once(self.name, Task(key, (), lambda progress: make(), "Exporting", "disk"), done)
         return self
+
+
+def _whole(state: State) -> Comparison:
+    if _obstacle(state) or state.comparison is None:
+        raise Error(_obstacle(state))
+    return state.comparison
+
+
+def _typed(state: State) -> TokenView:
+    return tokens_by_rank(_whole(state), state.text, state.choices.read_specials)
 
 
 def _has_groups(state: State) -> bool:
@@ -76,7 +97,3 @@ def _obstacle(state: State) -> str:
     if any(map(state.runner.pending, state.plan.scores.values())):
         return "It can be saved once every tokenizer is scored."
     return "" if state.comparison else "No tokenizer has been scored yet."
-
-
-def _report(comparison: Comparison, suffix: str, request: Request, progress: Progress) -> File:
-    return report_file(comparison, suffix, request)

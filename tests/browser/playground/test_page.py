@@ -14,7 +14,7 @@ from tokenizers import pre_tokenizers
 import lmexplore as lm
 from lmexplore.views.common.sample_texts import EXAMPLES
 from lmexplore.views.playground.one_file import packed
-from tests.browser.playground.makers import built, made
+from tests.browser.playground.makers import LINES, built, made
 
 slow = pytest.mark.slow
 TEXT = "\nthe naïve object\r\n🦓"
@@ -177,6 +177,19 @@ def test_with_no_script_it_shows_the_saved_text_and_says_how_to_type(open_file, 
     expect(page.get_by_text("download the file and open it")).to_be_visible()
     expect(page.get_by_label("Text to tokenize")).to_be_disabled()
     assert page.locator(".lmx-text").all_text_contents() == [TEXT] * 3
+
+
+@slow
+def test_a_report_has_a_playground_and_its_passages_still_answer(open_file, three, tmp_path):
+    page = open_file(lm.compare(three, LINES[:9]).save(tmp_path / "report.html"), viewport=TALL)
+    check_rows(page, LINES[0][:240], three)
+    page.get_by_label("Text to tokenize").fill("my own words")
+    check_rows(page, "my own words", three)
+    page.locator("details:has(.lmx-passage) > summary").click()
+    token = page.locator(".lmx-passage .lmx-token").first
+    token.hover()
+    expect(page.locator(".lmx-tip")).to_contain_text(f"id {token.get_attribute('data-id')} ")
+    assert page.locator(".lmx-playground .lmx-marked").count() == 0
 
 
 def test_a_saved_replay_plays(open_file, tmp_path):

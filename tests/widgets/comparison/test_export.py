@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from bs4 import BeautifulSoup
 
 from tests.widgets.gates import held
 
@@ -10,7 +11,7 @@ def here(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("suffix", [".html", ".csv", ".json", ".tex", ".pdf"])
+@pytest.mark.parametrize("suffix", [".csv", ".json", ".tex", ".pdf"])
 def test_it_writes_what_save_does_once_and_over_nothing(driver, tmp_path, suffix):
     (tmp_path / f"comparison-prose-val{suffix}").write_text("mine")
     for _ in range(2):
@@ -18,6 +19,19 @@ def test_it_writes_what_save_does_once_and_over_nothing(driver, tmp_path, suffix
     mine, saved = sorted(tmp_path.iterdir(), key=lambda path: len(path.name))
     assert f"Saved the comparison as {saved.name}" in driver.text("export") and mine.read_text() == "mine"
     assert saved.read_bytes() == driver.app.comparison.save(f"expected{suffix}").read_bytes()
+
+
+def test_the_report_and_the_playground_open_with_the_typed_text(driver, tmp_path):
+    driver.app.text = "typed <here>"
+    driver.do("export.save", suffix=".html")
+    for _ in range(2):
+        driver.do("export.playground")
+    assert "Saved a playground as playground.html" in driver.text("export")
+    report, playground = (BeautifulSoup(path.read_bytes(), "html.parser") for path in sorted(tmp_path.iterdir()))
+    for page in (report, playground):
+        assert page.textarea.text.strip() == "typed <here>"
+        assert len(page.select(".lmx-playground .lmx-row")) == len(driver.app.comparison)
+    assert report.select(".lmx-scores") and not playground.select(".lmx-scores")
 
 
 def test_half_a_comparison_is_not_saved(driver, tmp_path, monkeypatch):
