@@ -97,7 +97,8 @@ def _sizes(tokenizer: Backend, pairs: list[tuple[int, int]], made: list[int]) ->
     if order.min_size == order.max_size:
         return None
     idle = [rank for rank, pair in enumerate(pairs) if order.parts.get(made[rank]) != pair]
-    return {"least": order.min_size, "appearsAt": _differences(order.appears_at.tolist()), "idle": _differences(idle)}
+    appears_at = _differences(order.appears_at.tolist())
+    return {"least": order.min_size, "base": order.base_size, "appearsAt": appears_at, "idle": _differences(idle)}
 
 
 def _differences(numbers: list[int]) -> list[int]:

@@ -28,9 +28,7 @@ _REPORTS = {".html": "Web page", ".json": "JSON"}
 _METRICS = {"": "The usual", **{metric: metrics.METRICS[metric].heading for metric in METRICS}}
 
 
-class Export(
-    Section, name="export", tab="compare", title="Export", aside="a table, figure, report or playground"
-):
+class Export(Section, name="export", tab="compare", title="Export", aside="a table, figure, report or playground"):
     metric: str = ""
     by: str = ""
 

@@ -191,7 +191,7 @@ def test_degenerate_comparisons_are_drawn_and_saved(trained, tmp_path, kinds, te
     report = lm.compare([trained[kind] for kind in kinds], text)
     for suffix in ("html", "csv", "json"):
         saved = report.save(tmp_path / f"r.{suffix}").read_text(encoding="utf-8-sig")
-        assert report[0].name in saved and "NaN" not in saved
+        assert report[0].name in saved and "NaN" not in re.sub("data-packed>[^<]*", "", saved)  # base64 spells anything
     assert report[0].name in repr(report) and not re.search(r"\bnan\b", repr(report) + report._repr_html_())
 
 

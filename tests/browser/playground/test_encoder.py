@@ -15,6 +15,7 @@ from lmexplore.tokenization.browser.js_regex import translated
 from lmexplore.tokenization.editing.resize import MergeOrder
 from tests.browser.playground.engine import Engine, painted_by_python
 from tests.browser.playground.makers import QUICK, SLOW, extended, made, random_texts
+from tests.packages import installed
 from tests.tokenization.loading.makers import udhr
 
 slow = pytest.mark.slow
@@ -105,6 +106,22 @@ def test_a_smaller_size_gives_the_ids_of_resize(engine, name):
 @pytest.mark.parametrize("name", ["gpt2", "cl100k"])
 def test_an_extended_published_bpe_gives_the_ids_of_resize(engine, name, hub, mirror):
     check_sizes(engine, extended(hub(name)), 1)
+
+
+@slow
+@pytest.mark.parametrize(
+    ("package", "file"),
+    [
+        ("llama_models", "llama3"),
+        ("dashscope", "resources/qwen.tiktoken"),
+        ("mistral_common", "data/tokenizer.model.v1"),
+    ],
+)
+def test_it_runs_todays_tokenizers_from_their_makers_files(engine, package, file, mirror):
+    tokenizer = lm.load_tokenizer(installed(package) / file)
+    check_ids(engine, tokenizer, udhr() + random_texts(500), read_specials=True)
+    if package != "dashscope":
+        check_sizes(engine, tokenizer, 1)
 
 
 def test_a_text_that_python_cannot_encode_is_refused(engine):

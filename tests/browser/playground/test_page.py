@@ -138,6 +138,15 @@ def test_a_damaged_link_or_a_long_text_does_no_harm(open_file, saved, three):
 
 
 @slow
+def test_an_extended_bpe_slides_over_its_new_tokens(open_file, tmp_path):
+    base, wider, text = made("bpe"), made("extended"), "नमस्ते zebra"
+    page = open_file(lm.show_tokens(text, wider).save(tmp_path / "page.html"), f"#size:{quote(wider.name)}=421")
+    check_rows(page, text, [lm.load_tokenizer(wider.resize(421), name=wider.name)])
+    page.get_by_role("slider").press("ArrowRight")
+    expect(page.locator("[data-size]")).to_have_text(f"{base.vocab_size + 2} of {wider.vocab_size} entries")
+
+
+@slow
 def test_tokens_names_and_text_stay_text(open_file, tmp_path):
     markup = "</script></textarea><img src=x onerror=\"alert('{{ 1 }}')\"><!--"
     corpus = lm.load_corpus([markup] * 9, name=markup)

@@ -9,7 +9,7 @@ import { start } from "./unpack.js";
 import { count, digits } from "./wording.js";
 
 function findingOf(text, rows) {
-  const counts = rows.flatMap(({ runs, ids }) => (runs && ids ? ids.length : []));
+  const counts = rows.flatMap(({ ids }) => ids?.length ?? []);
   const size = `${count([...text].length, "character")} in ${count(utf8(text).length, "byte")}`;
   const fewest = Math.min(...counts), most = Math.max(...counts);
   if (!text) return "Type some text, or try an example.";
@@ -41,7 +41,8 @@ function openPlayground(root, saved) {
     for (const group of [liveGroup, savedGroup]) group.toggleAttribute("data-ids", showIds.checked);
     for (const row of which) row.draw(typed, readSpecials.checked);
     const limit = `The text has ${count([...text].length, "character")}, and at most ${digits(saved.mostChars)} are drawn. Shorten it.`;
-    find("[data-finding]").innerHTML = typed ? findingOf(text, rows) : limit;
+    const isAsSaved = text === saved.text && readSpecials.checked === saved.readSpecials;
+    find("[data-finding]").innerHTML = typed ? findingOf(text, isAsSaved ? rows : running) : limit;
     reset.disabled = !state().length;
     pointAgain();
   }
@@ -81,7 +82,8 @@ function openPlayground(root, saved) {
   for (const button of root.querySelectorAll("[data-example]")) button.addEventListener("click", () => typeInto(box, button));
 }
 
-// Unlike setting its value, this can be undone with Ctrl+Z. The focus goes back, so a phone's keyboard stays shut.
+// Unlike setting its value, this can be undone with Ctrl+Z. Only a mouse leaves the focus in the box: a phone's keyboard
+// would cover the rows, and Tab should go on to the next example.
 function typeInto(box, button) {
   box.inputMode = "none";
   box.focus({ preventScroll: true });

@@ -25,7 +25,7 @@ export function openRow(element, tokenizer, page) {
   const source = encoder ?? { describe: tokenDescriber(tokenizer.vocabulary), shownId: (id) => id };
   const paint = painterOf(source, page.unknownFill), lines = encoder ? page.live : page.saved;
   const row = { name: tokenizer.name, runs: Boolean(encoder), ids: null, draw };
-  if (sizes) row.slider = sizeSlider(element, encoder, sizes.least, tokenizer.vocabulary.spellings.length, () => page.changed(row));
+  if (sizes) row.slider = sizeSlider(element, encoder, sizes, tokenizer.vocabulary.spellings.length, () => page.changed(row));
   else element.querySelector("input[type=range]")?.remove();
 
   function show(ids, html) {

@@ -12,9 +12,10 @@ function stopsBetween(least, most) {
   return [...stops].sort((a, b) => a - b);
 }
 
-export function sizeSlider(row, encoder, least, most, moved) {
+// An extended tokenizer has a `base` size, at which its new merges begin. They get stops of their own.
+export function sizeSlider(row, encoder, { least, base }, most, moved) {
   const input = row.querySelector("input[type=range]"), label = row.querySelector("[data-size]"), merge = row.querySelector("[data-merge]");
-  const stops = stopsBetween(least, most);
+  const stops = base ? [...stopsBetween(least, base), ...stopsBetween(base, most).slice(1)] : stopsBetween(least, most);
   const chip = (id) => `<bdi class="lmx-chip">${marked(textOf(encoder.describe(id).piece))}</bdi>`;
   let size = most;
 
