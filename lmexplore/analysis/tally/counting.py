@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from lmexplore.analysis.tally.tally import GroupResult, RunningTotal, Tally
+from lmexplore.analysis.tally.tally import GroupResult, RunningTotal, Tally, count_ids
 from lmexplore.corpus.streaming.chunks import Chunk
 from lmexplore.corpus.streaming.shards import Shard
 from lmexplore.support import ragged
@@ -105,7 +105,7 @@ def _count_tokens(encoded: Encoded, texts: dict[int, GroupText]) -> dict[int, Ta
     for group, text in texts.items():
         block_tokens = encoded.counts[text.blocks]
         tokens = encoded.ids if len(texts) == 1 else ragged.gather(encoded.ids, block_starts[text.blocks], block_tokens)
-        ids, uses = _count_ids(tokens, vocab_size)
+        ids, uses = count_ids(tokens, vocab_size)
         tallies[group] = Tally(
             vocab_size=vocab_size,
             ids=ids,
@@ -118,14 +118,3 @@ def _count_tokens(encoded: Encoded, texts: dict[int, GroupText]) -> dict[int, Ta
             sample=text.sample,
         )
     return tallies
-
-
-def _count_ids(tokens: np.ndarray, vocab_size: int) -> tuple[Numbers, Numbers]:
-    """Return the ids that occur, ascending, and how often each occurs."""
-    if 32 * len(tokens) < vocab_size:  # sorting a few tokens is quicker than filling a row of the whole vocabulary
-        ids, uses = np.unique(tokens, return_counts=True)
-    else:
-        counts = np.bincount(tokens)
-        ids = np.flatnonzero(counts)
-        uses = counts[ids]
-    return ids.astype(np.int64), uses

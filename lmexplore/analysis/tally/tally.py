@@ -41,18 +41,30 @@ class Tally:
         return counts
 
 
+def count_ids(tokens: np.ndarray, vocab_size: int, weights: Numbers | None = None) -> tuple[Numbers, Numbers]:
+    """Return the ids that occur, ascending, and how often each occurs. A token counts as often as its weight says."""
+    if 32 * len(tokens) < vocab_size:  # sorting a few tokens is quicker than filling a row of the whole vocabulary
+        ids, positions = np.unique(tokens, return_inverse=True)
+        uses = np.bincount(positions, weights)
+    else:
+        counts = np.bincount(tokens, weights)
+        ids = np.flatnonzero(counts > 0)
+        uses = counts[ids]
+    return ids.astype(np.int64), uses.astype(np.int64)
+
+
 def add_tallies(tallies: Sequence[Tally]) -> Tally:
     """Add up one tokenizer's tallies. Each document's blocks must be given in order; the documents need not be."""
     if len(tallies) == 1:
         return tallies[0]
-    ids, positions = np.unique(np.concatenate([each.ids for each in tallies]), return_inverse=True)
-    uses = np.bincount(positions, weights=np.concatenate([each.uses for each in tallies]))
+    all_ids, all_uses = np.concatenate([each.ids for each in tallies]), np.concatenate([each.uses for each in tallies])
+    ids, uses = count_ids(all_ids, tallies[0].vocab_size, all_uses)
     documents = np.concatenate([each.block_documents for each in tallies])
     text_order = np.argsort(documents, kind="stable")
     return Tally(
         vocab_size=tallies[0].vocab_size,
         ids=ids,
-        uses=uses.astype(np.int64),
+        uses=uses,
         block_bytes=np.concatenate([each.block_bytes for each in tallies])[text_order],
         block_tokens=np.concatenate([each.block_tokens for each in tallies])[text_order],
         block_documents=documents[text_order],

@@ -1,6 +1,7 @@
 """An engine that has the reference encode each distinct word only once. It suits any tokenizer with safe cuts."""
 
-from itertools import filterfalse, islice, pairwise
+from array import array
+from itertools import compress, count, filterfalse, repeat
 
 import numpy as np
 
@@ -8,70 +9,73 @@ from lmexplore.corpus.streaming.blocks import Cut, is_old_letter
 from lmexplore.corpus.streaming.chunks import JoinedBlocks
 from lmexplore.corpus.streaming.words import AFTER_WORD
 from lmexplore.support import ragged
-from lmexplore.support.ragged import Numbers
+from lmexplore.support.ragged import Bytes, Numbers
 from lmexplore.tokenization.backend import Backend
-from lmexplore.tokenization.engines.reference import Ids, Rows, reference
+from lmexplore.tokenization.engines.reference import Rows, reference
 
 BUDGET_BYTES = 64_000_000
-_ENTRY_BYTES = 150  # a str, a bytes and a slot, before their contents
+_ENTRY_BYTES = 130  # a str, an int and a slot, before their contents
+_ID_BYTES = 4
 _WORDS_PER_TEXT = 200
-
-Known = dict[str, bytes]  # each word's ids as bytes, which join far faster than lists or arrays
 
 
 class WordCache:
     def __init__(self, tokenizer: Backend) -> None:
         self._tokenizer = tokenizer
-        self._met_once: Known = {}  # the words of only one chunk so far. Most never come again, so they go first.
-        self._met_again: Known = {}
-        self._size = 0
         # Whether the pieces of a text add up to its bytes. This is assumed until a text shows otherwise.
         self._lossless = tokenizer.safe_cut == Cut.WORD and tokenizer.vocabulary.decodes_by_joining
+        self._empty()
+
+    def _empty(self) -> None:
+        self._row_of: dict[str, int] = {}
+        self._ids, self._edges = bytearray(), array("q", [0])  # a ragged array that can grow, with a row for each word
+        self._met_again = bytearray()  # (words,) whether a later chunk has had it too
+        self._size = 0
 
     def __call__(self, joined: JoinedBlocks) -> Rows:
         if self._size > BUDGET_BYTES:
             self._forget()
         distinct, which, edges = joined.words  # `which` gives each word of the text as an index into `distinct`
-        once, again, new = self._met_once, self._met_again, []
-        for word in filterfalse(again.__contains__, distinct):
-            if word in once:
-                again[word] = once.pop(word)
-            else:
-                new.append(word)
-        learnt = self._encode_together(new) if self._lossless else {}
-        new = [*filterfalse(learnt.__contains__, new)]
-        learnt |= _by_word(new, *reference(self._tokenizer, new))
-        once |= learnt
-        self._size += _memory_used(learnt)
-        rows = [again[word] if word in again else learnt[word] for word in distinct]
-        data, starts = ragged.take(*ragged.joined(rows), which)
-        return data.view(np.uint32), np.diff(starts[edges]) // 4  # an id has four bytes
+        rows = np.fromiter(map(self._row_of.get, distinct, repeat(-1)), np.int64, len(distinct))
+        is_new = rows < 0
+        np.frombuffer(self._met_again, bool)[rows[~is_new]] = True
+        new = [*compress(distinct, is_new.tolist())]
+        if self._lossless:
+            self._encode_together([word for word in new if word[0] in AFTER_WORD and is_old_letter(word[-1])])
+        others = [*filterfalse(self._row_of.__contains__, new)]
+        self._keep(others, reference(self._tokenizer, others))
+        rows[is_new] = [*map(self._row_of.__getitem__, new)]
+        data, starts = ragged.take(*self._take(rows), which)
+        return data.view(np.uint32), np.diff(starts[edges]) // _ID_BYTES
 
-    def _encode_together(self, new: list[str]) -> Known:
+    def _encode_together(self, words: list[str]) -> None:
         """Encode many words as one text, because the reference has a cost for each text.
 
-        It takes those that meet at safe cuts, so each gets its own ids. Counting bytes shows which ids are whose.
+        These words meet at safe cuts, so each gets its own ids. Counting bytes shows which ids are whose.
         """
-        words = [word for word in new if word[0] in AFTER_WORD and is_old_letter(word[-1])]
         texts = ["".join(words[at : at + _WORDS_PER_TEXT]) for at in range(0, len(words), _WORDS_PER_TEXT)]
         ids, _ = reference(self._tokenizer, texts)
         token_bytes, token_starts = self._tokenizer.vocabulary.spelled(ids)
         word_bytes, word_starts = ragged.joined([*map(str.encode, words)])
         self._lossless = np.array_equal(token_bytes, word_bytes)
-        return _by_word(words, ids, np.diff(np.searchsorted(token_starts, word_starts))) if self._lossless else {}
+        if self._lossless:
+            self._keep(words, (ids, np.diff(np.searchsorted(token_starts, word_starts))))
+
+    def _keep(self, words: list[str], encoded: Rows) -> None:
+        ids, counts = encoded
+        self._row_of.update(zip(words, count(len(self._row_of))))
+        self._edges.frombytes((len(self._ids) + _ID_BYTES * np.cumsum(counts)).tobytes())
+        self._ids += ids.tobytes()
+        self._met_again += bytes(len(words))
+        self._size += ids.nbytes + 2 * sum(map(len, words)) + _ENTRY_BYTES * len(words)
+
+    def _take(self, rows: Numbers) -> tuple[Bytes, Numbers]:
+        return ragged.take(np.frombuffer(self._ids, np.uint8), np.frombuffer(self._edges, np.int64), rows)
 
     def _forget(self) -> None:
-        """Drop the words that were met once, and if that frees too little, the later half of the others."""
-        self._met_once, self._size = {}, _memory_used(self._met_again)
-        if self._size > BUDGET_BYTES * 3 // 4:  # the words met first are mostly the common ones
-            self._met_again = dict(islice(self._met_again.items(), len(self._met_again) // 2))
-            self._size = _memory_used(self._met_again)
-
-
-def _by_word(words: list[str], ids: Ids, counts: Numbers) -> Known:
-    data, edges = ids.tobytes(), (4 * ragged.edges(counts)).tolist()
-    return dict(zip(words, [data[low:high] for low, high in pairwise(edges)], strict=True))
-
-
-def _memory_used(known: Known) -> int:
-    return sum(map(len, known.values())) + 2 * sum(map(len, known)) + _ENTRY_BYTES * len(known)
+        """Keep only words that were met again, since most others never are. Of those, the first are the commonest."""
+        rows = np.flatnonzero(self._met_again)[: len(self._row_of) * 2 // 3]
+        words, (data, edges) = [*map([*self._row_of].__getitem__, rows.tolist())], self._take(rows)
+        self._empty()
+        self._keep(words, (data.view(np.uint32), np.diff(edges) // _ID_BYTES))
+        self._met_again[:] = b"\1" * len(words)

@@ -51,7 +51,7 @@ def test_caches_are_rebuilt_on_a_budget(trained, prose, monkeypatch):
     cache, sizes = word_cache.WordCache(inner(trained["unigram"])), []
     for chunk in chunks.chunks(inner(prose.train).pieces(), blocks.Cut.WORD):
         cache(chunk.joined(blocks.Cut.WORD))
-        sizes.append(len(cache._met_once) + len(cache._met_again))
+        sizes.append(len(cache._row_of))
     assert max(sizes) < len(set(" ".join(prose.train).split())) / 4
     same(trained["unigram"], list(prose.val))
 
