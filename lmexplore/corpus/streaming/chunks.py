@@ -78,15 +78,15 @@ class JoinedBlocks:
         return {index: set(text.encode().translate(None, _ASCII).decode()) for index, text in chosen}
 
 
-def chunks(pieces: Iterable[Piece], safe: Cut, crosses: Sequence[Crosses] = ()) -> Iterator[Chunk]:
-    """Chunks of about CHUNK_CHARS characters. Each ends at a cut that is at least as good as `safe`."""
+def chunks(pieces: Iterable[Piece], safe: Cut, crosses: Sequence[Crosses] = (), scale: int = 1) -> Iterator[Chunk]:
+    """Chunks of about `scale` times CHUNK_CHARS characters. Each ends at a cut that is at least as good as `safe`."""
     pending: list[Block] = []
     size = 0
     for to_join in safe_blocks(pieces, safe, crosses):
         pending += to_join
         first, last = to_join[0], to_join[-1]
         size += last.offset + len(last.text) - first.offset + _BLOCK_COST
-        if size >= CHUNK_CHARS:
+        if size >= scale * CHUNK_CHARS:
             yield Chunk(pending)
             pending, size = [], 0
     if pending:

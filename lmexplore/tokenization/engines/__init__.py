@@ -1,5 +1,6 @@
 """The one place that chooses how bulk text is encoded. Every engine gives the ids of the reference, `tokenizers`."""
 
+from collections.abc import Iterable
 from functools import partial
 
 from lmexplore.corpus.streaming.blocks import Cut
@@ -25,3 +26,8 @@ def engine_for(tokenizer: Backend, n_chars: int) -> Engine:
         if tokenizer.safe_cut <= Cut.SPACE:
             return WordCache(tokenizer)
     return partial(reference.by_reference, tokenizer)
+
+
+def chunk_scale(engines: Iterable[Engine]) -> int:
+    """How many times the usual size their chunks should be. gigatoken gives each of its threads a megabyte or more."""
+    return 8 if all(isinstance(each, gigatoken_engine.Gigatoken) and each.in_batches for each in engines) else 1

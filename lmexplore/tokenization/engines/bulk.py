@@ -14,7 +14,7 @@ from lmexplore.support.progress import Report
 from lmexplore.support.ragged import Numbers
 from lmexplore.support.workers import in_threads
 from lmexplore.tokenization.backend import Backend
-from lmexplore.tokenization.engines import Engine, Ids, engine_for
+from lmexplore.tokenization.engines import Engine, Ids, chunk_scale, engine_for
 from lmexplore.tokenization.engines.reference import inputs, replaced, rows_of
 
 
@@ -47,7 +47,9 @@ def encode_shard(
     crosses = [test for tokenizer in tokenizers for test in tokenizer.crosses]
     jobs = (
         partial(_encode, tokenizer, engine, chunk, chunk.joined(tokenizer.corpus_cut))
-        for chunk in chunks(shard.pieces, max(tokenizer.corpus_cut for tokenizer in tokenizers), crosses)
+        for chunk in chunks(
+            shard.pieces, max(tokenizer.corpus_cut for tokenizer in tokenizers), crosses, chunk_scale(engines)
+        )
         for tokenizer, engine in zip(tokenizers, engines, strict=True)
     )
     # With as many jobs ahead as there are engines, none is given a chunk before it has finished its last.

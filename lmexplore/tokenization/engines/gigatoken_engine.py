@@ -29,16 +29,16 @@ def engine(tokenizer: Backend, n_chars: int) -> Engine | None:
     try:
         from gigatoken import Tokenizer
 
-        found = _Gigatoken(tokenizer, lambda: Tokenizer.from_json(spec.to_text()), n_chars >= BATCH_CHARS)
+        found = Gigatoken(tokenizer, lambda: Tokenizer.from_json(spec.to_text()), n_chars >= BATCH_CHARS)
     except Exception:  # a compiled library that is installed may still fail to load, in many ways
         return None
     # Of a merge that is listed twice, gigatoken keeps the first and the reference the last.
     return found if len(found.built.merges) == spec.model.n_merges else None
 
 
-class _Gigatoken:
+class Gigatoken:
     def __init__(self, tokenizer: Backend, build: Callable[[], Any], in_batches: bool) -> None:
-        self._tokenizer, self._build, self._in_batches, self._process = tokenizer, build, in_batches, psutil.Process()
+        self._tokenizer, self._build, self.in_batches, self._process = tokenizer, build, in_batches, psutil.Process()
         self.built = build()
         self._chars = self._growth = 0  # since it was built
         self._splits_digits = allow_list.splits_digits(tokenizer.spec)
@@ -69,7 +69,7 @@ class _Gigatoken:
             self.built, self._chars, self._growth = None, 0, 0  # freed before the next is built
             self.built = self._build()
         before = self._process.memory_info().rss
-        if self._in_batches:
+        if self.in_batches:
             rows = self.built.encode_batch(texts).layout
             ids, counts = rows.content.data, np.diff(rows.offsets.data)
         else:

@@ -39,7 +39,7 @@ def blocks_of(n_chars):
 
 
 def is_giga(tokenizer):
-    return isinstance(engines.engine_for(inner(tokenizer), 10**6), gigatoken_engine._Gigatoken)
+    return isinstance(engines.engine_for(inner(tokenizer), 10**6), gigatoken_engine.Gigatoken)
 
 
 def same(tokenizer, documents):
