@@ -25,7 +25,7 @@ def rows() -> list[Row]:
     )
     agree(f"{scores} and {expected}", scores == expected)
     job, beside = "`compare` of six tokenizers on 50 MB", "`encode_batch_fast` and `decode_batch`"
-    return [Row(job, beside, mine, theirs, 5, "One run. The same counts, and the same verdicts on the round trip.")]
+    return [Row(job, beside, mine, theirs, 12, "One run. The same counts, and the same verdicts on the round trip.")]
 
 
 def _both(engine: tokenizers.Tokenizer, documents: list[str]) -> tuple[int, bool]:

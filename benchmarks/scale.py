@@ -21,6 +21,7 @@ from benchmarks.row import Row
 from benchmarks.timing import agree
 
 FILE_BYTES, RECORDS = 2_000_000_000, 1_000_000
+FILE_SECONDS = 227  # on two cores
 NEW_EVERY = 20  # words
 
 
@@ -30,6 +31,8 @@ def rows() -> Iterator[Row]:
             yield Row(f"{job}: peak memory", "", None, None, 1000, "It needs Linux.", "MB")
             continue
         (short, _), (long, peak) = (_measured(write, n) for n in (size // 10, size))
+        if write is _file:
+            yield Row(f"{job}: time", "", long, None, FILE_SECONDS, "One run: load, split, compare, encode and save.")
         yield Row(
             f"{job}: peak memory", "", peak / 1e6, None, 1000, "Anonymous and resident, beyond the imports.", "MB"
         )

@@ -1,4 +1,4 @@
-"""Turns a file's bytes into text and into lines, about a megabyte at a time.
+"""Turns a file's bytes into text and into lines, about 260 kB at a time.
 
 A byte-order mark decides the encoding. Without one, `encoding=` does. Nothing is guessed.
 """
@@ -13,7 +13,7 @@ import webencodings
 
 from lmexplore.support.errors import Error, quote
 
-READ_BYTES = 1 << 20  # how much of a file is read at once
+READ_BYTES = 1 << 18  # how much of a file is read at once; more would not stay in the processor's cache
 RECORD_CHARS = 64_000_000  # the limit for one line or record, which has to be held whole
 
 
