@@ -17,7 +17,7 @@ from lmexplore.tokenization.spec.safe_cuts import read_in_text
 # gigatoken's cache of words has no limit, takes about 8 bytes for each new byte, and does not tell its size.
 # So it is built afresh when the process has grown by this much during its calls, or when it has read this much text.
 GROWTH_BYTES = 128_000_000
-MOST_CHARS = 256_000_000
+MOST_CHARS = 128_000_000
 # Only its batch call lets other threads run. That imports awkward, which takes longer than it saves on less text.
 BATCH_CHARS = 20_000_000
 
