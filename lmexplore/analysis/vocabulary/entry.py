@@ -98,7 +98,7 @@ def _find_occurrences(
 ) -> Iterator[Occurrence]:
     """Yield each use of the id `number`, skipping the blocks that do not contain the `required` bytes."""
     done, next_report = 0, 0
-    for blocks in safe_blocks(inner(corpus).pieces(), tokenizer.safe_cut):
+    for blocks in safe_blocks(inner(corpus).pieces(), tokenizer.corpus_cut, tokenizer.crosses):
         if done >= next_report:
             report("reading", done, corpus.n_chars)
             next_report = done + _REPORT_CHARS
@@ -106,7 +106,7 @@ def _find_occurrences(
         done += len(text)
         if required not in text.encode():
             continue
-        ids, spans = tokenizer.spans(text)
+        ids, spans = tokenizer.spans(text, continues=blocks[0].offset > 0)
         for found, (start, stop) in zip(ids, spans, strict=True):
             if found == number:
                 yield Occurrence(

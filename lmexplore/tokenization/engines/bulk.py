@@ -45,11 +45,10 @@ def encode_shard(
     report(phase, 0, total)
     engines = [engine_for(tokenizer, shard.n_chars) for tokenizer in tokenizers]
     crosses = [test for tokenizer in tokenizers for test in tokenizer.crosses]
+    safe = max(tokenizer.corpus_cut for tokenizer in tokenizers)
     jobs = (
         partial(_encode, tokenizer, engine, chunk, chunk.joined(tokenizer.corpus_cut))
-        for chunk in chunks(
-            shard.pieces, max(tokenizer.corpus_cut for tokenizer in tokenizers), crosses, chunk_scale(engines)
-        )
+        for chunk in chunks(shard.pieces, safe, crosses, chunk_scale(engines))
         for tokenizer, engine in zip(tokenizers, engines, strict=True)
     )
     # With as many jobs ahead as there are engines, none is given a chunk before it has finished its last.

@@ -200,6 +200,11 @@ def test_sentencepiece_is_traced_and_checked_across_cuts():
     tokenizer, text = as_llama("ours"), f"{CODE[:90]} one two 中 three four▁five six seven eight Ω nine"
     with blocks_of(9):
         trip, data = tokenizer.round_trip([text]), lm.TokenDataset([text.replace("▁", "_")], tokenizer)
+        last = tokenizer.encode("nine")[0]
+        uses = lm.show_vocab(tokenizer, [text]).token(last).occurrences
+    ids, spans = inner(tokenizer).spans(text)
+    expected = [start for number, (start, _) in zip(ids, spans, strict=True) if number == last]
+    assert uses and [each.offset for each in uses] == expected[: len(uses)]
     assert [(each.offset, each.expected, each.got) for each in trip.failures] == [(text.index("▁"), "▁", " ")]
     sources = [batch.source(0) for batch in data.loader("train", 1, 3, layout="stream", device="cpu")]
     assert len(sources) > 10 and all(each.matches for each in sources)
