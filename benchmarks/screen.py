@@ -64,8 +64,8 @@ def painted_tokens() -> list[Row]:
     job = f"to painted tokens, {CHARS:,} characters, six tokenizers"
     moves = f"A seventh row is cut again: {steps} for one stop, {jumps} for a tenth of the range."
     return [
-        Row(f"Keystroke {job}", "", statistics.median(keys), None, 0.1, f"{_spread(keys)} At the {places}."),
-        Row(f"Slider {job}", "", statistics.median(slid), None, 0.1, f"{_spread(slid)} {moves}"),
+        Row(f"Keystroke {job}", "", statistics.median(keys), None, 0.06, f"{_spread(keys)} At the {places}."),
+        Row(f"Slider {job}", "", statistics.median(slid), None, 0.06, f"{_spread(slid)} {moves}"),
     ]
 
 

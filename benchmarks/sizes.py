@@ -34,7 +34,7 @@ def rows() -> list[Row]:
     job = "Seven BPE sizes, 512 to 32,768, on 10 MB"
     apart = np.abs(np.divide(near, counts) - 1).max()
     return [
-        Row(job, "a loop over `tokenizers`", mine, loop, 5, "Median of 3. The same counts at every size."),
+        Row(job, "a loop over `tokenizers`", mine, loop, 14, "Median of 3. The same counts at every size."),
         Row(job, "a loop over gigatoken", mine, giga, 2, f"Median of 3. Counts within {apart:.2%}."),
     ]
 

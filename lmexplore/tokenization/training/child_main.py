@@ -28,8 +28,15 @@ def _with_tokenizers(job: dict[str, Any]) -> str:
     import tokenizers
 
     tokenizer = tokenizers.Tokenizer.from_str(job["spec"])
-    tokenizer.train_from_iterator(_texts(), getattr(tokenizers.trainers, job["trainer"])(**job["options"]))
+    texts = _then_one_thread(_texts()) if job["trainer"] == "BpeTrainer" else _texts()
+    tokenizer.train_from_iterator(texts, getattr(tokenizers.trainers, job["trainer"])(**job["options"]))
     return str(tokenizer.to_str())
+
+
+def _then_one_thread(texts: Iterator[str]) -> Iterator[str]:
+    """Threads share the reading. But most merges take less time than it takes to wake one."""
+    yield from texts
+    os.environ["TOKENIZERS_PARALLELISM"] = "false"
 
 
 def _with_sentencepiece(job: dict[str, Any]) -> str:

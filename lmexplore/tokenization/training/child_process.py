@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
 from pathlib import Path
@@ -16,24 +17,38 @@ from lmexplore.support.progress import Report
 from lmexplore.tokenization.spec.model import Entries
 
 _POLL_SECONDS = 0.1
+_GATHER_SECONDS = 0.002  # The trainer writes a line for each merge, and to wake for each would slow it by half.
+_PIPE_BYTES = 1 << 16
+_UPDATE = b'{"stage"'
 _PHASES = {"Tokenize words": "counting pairs", "Count pairs": "counting pairs", "Compute merges": "merging"}
 
 
-def train_in_child(job: dict[str, Any], texts: Iterable[str], n_chars: int, report: Report) -> Entries:
-    """Run a trainer on the texts, and return the entries that it learned. child_main.py describes the job."""
+def train_in_child(
+    job: dict[str, Any],
+    texts: Iterable[str],
+    n_chars: int,
+    report: Report,
+    prepare: Callable[[Iterable[str]], Iterable[str]] = iter,
+) -> Entries:
+    """Run a trainer on what `prepare` makes of the texts, and return its entries. child_main.py describes the job."""
     # The threads below replace this, and only the calling thread reports it.
     status: tuple[str, int, int | None] = ("reading", 0, n_chars)
     report(*status)
 
-    def feed(pipe: IO[bytes]) -> None:
+    def read() -> Iterable[str]:
         nonlocal status
         done = 0
+        for text in texts:
+            yield text
+            done += len(text)
+            status = ("reading", done, n_chars)
+
+    def feed(pipe: IO[bytes]) -> None:
+        nonlocal status
         with contextlib.suppress(OSError):  # the child has ended, and its exit status says why
             pipe.write(json.dumps(job).encode() + b"\n")
-            for text in texts:
+            for text in prepare(read()):
                 pipe.write(json.dumps(text, ensure_ascii=False).encode() + b"\n")
-                done += len(text)
-                status = ("reading", done, n_chars)
             status = ("learning", 0, None)
             pipe.write(b"\n")
             pipe.flush()
@@ -41,14 +56,15 @@ def train_in_child(job: dict[str, Any], texts: Iterable[str], n_chars: int, repo
     def listen(pipe: IO[bytes]) -> str:
         """Follow the trainer's progress, and return the last other line that it wrote."""
         nonlocal status
-        last_error = ""
-        for line in pipe:
-            if line.startswith(b'{"stage"') and line.endswith(b"\n"):
-                update = json.loads(line)
+        others, unfinished = [b""], b""
+        while written := os.read(pipe.fileno(), _PIPE_BYTES):
+            *lines, unfinished = (unfinished + written).split(b"\n")
+            if updates := [line for line in lines if line.startswith(_UPDATE)]:
+                update = json.loads(updates[-1])
                 status = (_PHASES.get(update["stage"], "learning"), update["current"], update["total"] or None)
-            elif line.strip():
-                last_error = line.decode(errors="replace").strip()
-        return last_error
+            others += [line for line in lines if line.strip() and not line.startswith(_UPDATE)][-1:]
+            time.sleep(_GATHER_SECONDS)
+        return (unfinished.strip() or others[-1]).decode(errors="replace").strip()
 
     # The child must find the packages that we found, but not a stray random.py in the user's folder. So it gets -P.
     path = os.pathsep.join(entry for entry in sys.path[1:] if entry and entry != os.getcwd())  # noqa: PTH109

@@ -7,6 +7,8 @@ settings always give the same model.
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -29,9 +31,10 @@ from lmexplore.tokenization.spec.model import (
 from lmexplore.tokenization.spec.safe_cuts import safe_cut_for_words
 from lmexplore.tokenization.spec.steps import split_on
 from lmexplore.tokenization.spec.vocabulary import BYTE_PIECES, BYTE_SYMBOLS
+from lmexplore.tokenization.training import spaced_words
 from lmexplore.tokenization.training.child_process import train_in_child
 from lmexplore.tokenization.training.own_bpe import before_superwords, carry_on, groups_of
-from lmexplore.tokenization.training.pipeline import WORDPIECE_SYMBOLS, pipeline, prefix_of
+from lmexplore.tokenization.training.pipeline import WORDPIECE_SYMBOLS, pipeline, prefix_of, spelled_in_bytes
 from lmexplore.tokenization.training.sentencepiece_unigram import train_with_sentencepiece
 from lmexplore.tokenization.training.settings import Settings
 from lmexplore.tokenization.training.text_counts import between_specials, specials_cut
@@ -180,9 +183,11 @@ def _run_trainer(
         spec = pipeline(settings, untrained, extra_splitters).with_added_tokens([])
         safe = safe_cut_for_words(spec) if settings.splitters or spec.normalizers else Cut.ANYWHERE
         texts = _training_texts(corpus, settings, safe, longest_word if cut_here else None)
-        return train_in_child(
-            {"spec": spec.to_text(), "trainer": trainer, "options": options}, texts, corpus.n_chars, report
-        )
+        job = {"spec": spec.to_text(), "trainer": trainer, "options": options}
+        if safe == Cut.WORD and spelled_in_bytes(settings) and corpus.n_chars >= spaced_words.LEAST_CHARS:
+            job["spec"] = replace(spec, pre_tokenizer=spaced_words.AT_SPACES).to_text()
+            return train_in_child(job, texts, corpus.n_chars, report, partial(spaced_words.spaced_words, spec))
+        return train_in_child(job, texts, corpus.n_chars, report)
 
     learned = learn()
     reserved = [each for each in (*settings.specials, UNK) if len(each) > 1]
