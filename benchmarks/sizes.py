@@ -27,15 +27,17 @@ def rows() -> list[Row]:
         curve = lm.vocab_curve(lm.train_tokenizer(train, "bpe", SIZES[-1], pattern="gpt2", specials=()), val)
         return curve.tokens[np.searchsorted(curve.sizes, SIZES)].tolist()
 
-    ways = ours, lambda: [_tokenizers(train, val, n) for n in SIZES], lambda: [_gigatoken(train, val, n) for n in SIZES]
-    (mine, loop, giga), (counts, exact, near) = race(*(lambda way=way: way for way in ways), rounds=3)
+    loops = lambda: [_tokenizers(train, val, n) for n in SIZES], lambda: [_gigatoken(train, val, n) for n in SIZES]
+    (mine,), (counts,) = race(lambda: ours, rounds=3)
+    (loop, giga), (exact, near) = race(*(lambda way=way: way for way in loops))  # each is seven trainings already
     agree(f"{counts} and {exact} tokens", counts == exact)
     agree(f"{counts} and {near} tokens", np.allclose(counts, near, rtol=0.005))
     job = "Seven BPE sizes, 512 to 32,768, on 10 MB"
+    runs = "Median of 3, and one run of the loop."
     apart = np.abs(np.divide(near, counts) - 1).max()
     return [
-        Row(job, "a loop over `tokenizers`", mine, loop, 14, "Median of 3. The same counts at every size."),
-        Row(job, "a loop over gigatoken", mine, giga, 2, f"Median of 3. Counts within {apart:.2%}."),
+        Row(job, "a loop over `tokenizers`", mine, loop, 14, f"{runs} The same counts at every size."),
+        Row(job, "a loop over gigatoken", mine, giga, 2, f"{runs} Counts within {apart:.2%}."),
     ]
 
 
