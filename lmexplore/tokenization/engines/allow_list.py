@@ -3,6 +3,7 @@
 A family of tokenizers is listed here only with a test that holds it to the reference.
 """
 
+import re
 import unicodedata
 from dataclasses import replace
 from functools import cache
@@ -19,6 +20,13 @@ from lmexplore.tokenization.spec.vocabulary import BYTE_PIECES, BYTE_SYMBOLS
 _GPT2 = [byte_level(True)]
 _SPLITS = [[split_on(regex), byte_level()] for regex in (PATTERNS["gpt4"], PATTERNS["o200k"], QWEN, TEKKEN)]
 _EACH_DIGIT = simple_step("Digits").changed(individual_digits=True)
+# Characters in daily use that are newer than Unicode 3.2, or have changed since. These ranges were full by Unicode 9.
+_SETTLED = re.compile(
+    "[\u00a0-\u0293\u048a-\u052f\u10d0-\u10ff\u1d00-\u1dbf"  # Latin, Cyrillic, Georgian, phonetic letters
+    "\u0620-\u06ff\u0750-\u077f\u07c0-\u07fa\u2d30-\u2d67\u2d6f"  # Arabic, N'Ko, Tifinagh
+    "\u0900-\u097f\u09ce\u0d66-\u0d7f\u1c50-\u1c7f"  # Devanagari, Bengali, Malayalam, Ol Chiki
+    "\u1000-\u109f\u1780-\u17dd\u200b]"  # Myanmar, Khmer, and the zero-width space between their words
+)
 
 
 def spec_for_gigatoken(tokenizer: Backend) -> Spec | None:
@@ -97,6 +105,8 @@ def _has_only_bytes(tokenizer: Backend) -> bool:
 @cache
 def trusted(char: str) -> bool:
     """Whether both engines put this character in the same class, though they know different versions of Unicode."""
+    if _SETTLED.match(char):
+        return True
     now = unicodedata.category(char)
     if now[0] in "SP":  # the named patterns treat symbols, punctuation and unassigned code points alike
         return unicodedata.ucd_3_2_0.category(char)[0] in "SPC"
