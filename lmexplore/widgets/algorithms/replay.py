@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 from lmexplore.analysis.algorithms.replay import MOST_STEPS, Replay
 from lmexplore.support.errors import choice, whole_number
-from lmexplore.views.algorithms.replay import TIES, finding, step_view
+from lmexplore.views.algorithms.replay import TIES, finding, start_view, step_view
 from lmexplore.widgets.core import (
     Call,
     CallTask,
@@ -57,7 +57,7 @@ class WatchBpe(Section, name="replay", tab="tokenizers", title="Watch BPE learn"
             "texts": {key: example.label for key, example in EXAMPLES.items()},
             "rules": {key: rule.removeprefix("the ") for key, rule in TIES.items()},
             "step": step,
-            "view": step and self.step and step_view(step),
+            "view": replay and step and (step_view(step) if self.step else start_view(replay)),
             "number_shown": step and min(self.step, step.number),
             "total": replay is not None and finding(replay),
         }

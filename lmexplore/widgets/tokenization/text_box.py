@@ -7,6 +7,7 @@ from markupsafe import Markup
 from lmexplore.analysis.comparison.verdict import in_rank_order
 from lmexplore.support.errors import Error, checked_index, choice, quote
 from lmexplore.tokenization.tokenizer import Tokenizer, with_specials_read
+from lmexplore.views.common.sample_texts import EXAMPLES
 from lmexplore.views.tokenization.tokens import drawable, token_rows
 from lmexplore.views.tokenization.typed_text import STILL_CHARS, live_rows, window_start
 from lmexplore.widgets.core import Actions, Form, State, draw, draw_tab
@@ -14,14 +15,6 @@ from lmexplore.widgets.core.state import FIRST_TEXT
 from lmexplore.widgets.tokenization import typed_chat
 
 OWNER = "compare"
-EXAMPLES = {
-    "Code": "def area(r):\n\tif r < 0:  return None\n    return 3.14159 * r**2",
-    "Numbers": "1234567 + 89 = 1234656, or 1,234,656",
-    "Emoji": "👍 👍🏽 👨‍👩‍👧 🇰🇪 é e\u0301",
-    "Arabic": "مرحبا بالعالم",
-    "Hindi": "नमस्ते दुनिया",
-    "Japanese": "こんにちは、世界",
-}
 
 
 def render(state: State, title: str = "") -> Markup:

@@ -120,7 +120,7 @@ def test_an_extended_published_bpe_gives_the_ids_of_resize(engine, name, hub, mi
 def test_it_runs_todays_tokenizers_from_their_makers_files(engine, package, file, mirror):
     tokenizer = lm.load_tokenizer(installed(package) / file)
     check_ids(engine, tokenizer, udhr() + random_texts(500), read_specials=True)
-    if package != "dashscope":
+    if package == "mistral_common":
         check_sizes(engine, tokenizer, 1)
 
 

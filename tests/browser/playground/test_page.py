@@ -38,6 +38,8 @@ def saved(three, tmp_path_factory):
 
 def check_rows(page, text, tokenizers, read_specials=False):
     """The rows of these tokenizers show this text, with Python's ids."""
+    page.wait_for_selector("[aria-busy=false]")
+    page.wait_for_selector(".lmx-text-line:empty", state="detached")
     found = page.locator(".lmx-playground .lmx-row").evaluate_all(ROWS)
     for each in tokenizers:
         ids = each.encode(text, read_specials=read_specials)
@@ -94,6 +96,7 @@ def test_it_works_from_the_keyboard(open_file, saved, three):
     check_rows(page, TEXT.replace("\r", ""), three)
     press("Control+a")
     page.keyboard.type("the object")
+    check_rows(page, "the object", three)
     for key in ["Tab"] * 5 + ["ArrowRight", "ArrowDown"]:
         press(key)
     expect(tip).to_contain_text(f"id {three[1].encode('the object')[0]}  't")
@@ -109,6 +112,8 @@ def test_it_works_from_the_keyboard(open_file, saved, three):
 @slow
 def test_it_fits_a_phone_and_follows_its_theme(open_file, saved, three):
     page = open_file(saved, viewport={"width": 320, "height": 640}, has_touch=True, is_mobile=True, color_scheme="dark")
+    page.get_by_role("button", name="Arabic").tap()
+    expect(page.locator(".lmx-text").first).to_have_css("direction", "rtl")
     page.get_by_role("button", name="Code").tap()
     check_rows(page, EXAMPLES["Code"], three)
     page.locator(".lmx-token").first.tap()

@@ -68,11 +68,17 @@ function openPlayground(root, saved) {
   const remember = followAddress(restore, state);
   const followCaret = () => page.live.follow(box.selectionDirection === "backward" ? box.selectionStart : box.selectionEnd);
 
+  // Once a frame, since text that is put in with several lines makes an event for each.
   box.addEventListener("input", () => {
-    setText(box.value);
-    followCaret();
-    draw(running);
-    remember();
+    if (root.ariaBusy === "true") return;
+    root.ariaBusy = true;
+    requestAnimationFrame(() => {
+      root.ariaBusy = false;
+      setText(box.value);
+      if (box.matches(":focus")) followCaret();
+      draw(running);
+      remember();
+    });
   });
   document.addEventListener("selectionchange", () => box.matches(":focus") && followCaret());
   box.addEventListener("blur", () => page.live.follow(null));

@@ -18,6 +18,9 @@ function checkedEncoder({ program, vocabulary, checks }) {
   }
 }
 
+// Left to dir="auto", the browser would search a row with no letters again for each line that is drawn.
+const directionOf = (text) => (Object.assign(document.createElement("bdi"), { textContent: text }).matches(":dir(rtl)") ? "rtl" : "ltr");
+
 // `page` has the saved text, the explorer's `live` rows, and `changed`, which is called when a slider moves.
 export function openRow(element, tokenizer, page) {
   const [counter, tokens, note, copy] = [".lmx-count", ".lmx-text", "[data-note]", "[data-copy]"].map((each) => element.querySelector(each));
@@ -28,26 +31,28 @@ export function openRow(element, tokenizer, page) {
   if (sizes) row.slider = sizeSlider(element, encoder, sizes, tokenizer.vocabulary.spellings.length, () => page.changed(row));
   else element.querySelector("input[type=range]")?.remove();
 
-  function show(ids, html) {
+  function show(text, ids, html) {
+    const asIds = element.matches("[data-ids] *"), direction = asIds ? "ltr" : directionOf(text);
+    if (tokens.dir !== direction) tokens.dir = direction;
     row.ids = ids?.map(source.shownId);
     counter.textContent = ids ? digits(ids.length) : "–";
     counter.title = ids ? count(ids.length, "token") : "";
     const unknown = ids?.filter((id) => source.describe(id).unknown).length;
     element.querySelector("[data-unknown]").textContent = unknown ? `${digits(unknown)} unknown` : "";
-    copy.hidden = !ids || !element.matches("[data-ids] *");
+    copy.hidden = !ids || !asIds;
     lines.show(tokens, html);
   }
 
   // `typed` has the text and its graphemes, or is null if the text is too long.
   function draw(typed, readSpecials) {
-    if (!encoder) return show(tokenizer.saved.ids, paint(graphemesOf(page.text), tokenizer.saved));
+    if (!encoder) return show(page.text, tokenizer.saved.ids, paint(graphemesOf(page.text), tokenizer.saved));
     note.textContent = "";
-    if (!typed) return show(null, []);
+    if (!typed) return show("", null, []);
     try {
       const encoding = encoder.encode(typed.text, readSpecials);
-      show(encoding.ids, paint(typed, encoding));
+      show(typed.text, encoding.ids, paint(typed, encoding));
     } catch (error) {
-      show(null, []); // the tokens of the last text must not stay
+      show("", null, []); // the tokens of the last text must not stay
       if (!(error instanceof Refusal)) console.error(error);
       note.textContent = error instanceof Refusal ? error.message : "This browser could not cut this text.";
     }
