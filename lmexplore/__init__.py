@@ -7,7 +7,7 @@ from importlib import metadata as _metadata
 
 import lazy_loader as _lazy_loader
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __getattr__, __dir__, __all__ = _lazy_loader.attach_stub(__name__, __file__)
 __all__.remove("widgets")  # `import *` must not replace ipywidgets, which people call by this name
 

@@ -7,8 +7,15 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted((ROOT / "docs").glob("*.md"))
-# These open with a command, a map, or an address that the reader fills in.
-WITHOUT_PYTHON = ("hub-datasets.md", "command-line.md", "architecture.md", "performance.md", "teaching.md")
+# These open with a command, a map, a table, or an address that the reader fills in.
+WITHOUT_PYTHON = (
+    "hub-datasets.md",
+    "command-line.md",
+    "architecture.md",
+    "performance.md",
+    "teaching.md",
+    "other-tools.md",
+)
 
 
 @pytest.mark.parametrize(

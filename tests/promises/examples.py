@@ -30,6 +30,24 @@ def tokenizers():
     return {kind: lm.train_tokenizer(splits().train, kind, size) for kind, size in SIZES.items()}
 
 
+def chats():
+    lines = documents()[0].splitlines()
+    return lm.load_corpus([{"prompt": each, "completion": each[::-1]} for each in lines], chat=True)
+
+
+def designed():
+    train, bpe = splits().train, tokenizers()["bpe"]
+    groups = lm.load_corpus({"small": list(train), "large": [each.upper() for each in train]})
+    return {
+        "extended": bpe.extend(groups.groups["large"], add=20),
+        "pruned": bpe.prune(train, 300),
+        "mixed": lm.train_tokenizer(groups.mix({"small": 1, "large": 3}), "bpe", 300),
+        "digits": lm.train_tokenizer(train, "bpe", 330, digits=3, digits_from="right"),
+        "superwords": lm.train_tokenizer(train, "bpe", 400, superwords=0.2),
+        "balanced": lm.train_tokenizer(groups, "bpe", 300, balance_groups=True),
+    }
+
+
 def clip(value, low, high):
     raise NotImplementedError
 
@@ -43,6 +61,7 @@ def values():
     overlap, updates = lm.Splits(["a" * 200, "b"], ["a" * 200]).overlap(), []
     probe = lm.fit_probe(data, "ngram", progress=updates.append)
     lm.compare(bpe, ["a"], progress=updates.append)
+    inspection = lm.inspect_batches({"input_ids": [[1, 2]], "labels": [[-100, -100]]}, bpe)
     return {
         "corpus": held_out,
         "splits": splits(),
@@ -75,12 +94,23 @@ def values():
         "batch": loader[0],
         "source": loader[0].source(0),
         "pairs": data.pairs(),
+        "turns": bpe.encode_chat(chats().messages(0), chat_template="chatml"),
+        "lengths": data.lengths("train"),
+        "cut": data.lengths("train").at(40),
+        "inspection": inspection,
+        "finding": inspection.findings[0],
         "probe": probe,
         "point": probe.curve[0],
         "probes": lm.show_probes(probe),
         "fitting": updates[0],
         "update": updates[-1],
         "app": lm.explore(["a b", "c d"], []).wait(),
+        "box": lm.widgets.TokenBox(bpe),
+        "slider": lm.widgets.SizeSlider(bpe, held_out),
+        "player": lm.widgets.MergePlayer({"hug": 10}),
+        "browser": lm.widgets.VocabBrowser(bpe),
+        "stepper": lm.widgets.BatchStepper(loader),
+        "findings": course.Findings(held_out),
         "verdict": course.check(clip),
         "solution": course.solution(clip),
         "recap": course.recap(held_out, {"It holds.": True}),

@@ -13,6 +13,8 @@ import re
 import tempfile
 from pathlib import Path
 
+import ipywidgets
+
 import lmexplore as lm
 from lmexplore import cli, course
 from lmexplore.course import solutions
@@ -20,6 +22,8 @@ from tests.promises import examples
 
 # The classes that users construct themselves. The constructors of the others take values that are not public.
 CONSTRUCTED = ("Comparison", "Loader", "PairDataset", "Splits", "TokenDataset")
+CONSTRUCTED += ("BatchStepper", "MergePlayer", "SizeSlider", "TokenBox", "VocabBrowser")
+COMMANDS = ("lab", "compare", "fetch", "count", "encode", "decode", "show", "train", "tokenize", "peek")
 PROTOCOLS = ("__len__", "__getitem__", "__iter__", "__contains__", "__call__", "__bool__", "_repr_html_")
 
 
@@ -35,7 +39,9 @@ def parameters(function):
 def members(value):
     """A method's parameters, and None for any other member. Those of Python's own base classes count too."""
     found = {}
-    for name in dir(value):
+    # What a widget inherits is for ipywidgets to promise.
+    inherited = set(dir(ipywidgets.DOMWidget)) - {"close"} if isinstance(value, ipywidgets.DOMWidget) else set()
+    for name in sorted(set(dir(value)) - inherited):
         member = inspect.getattr_static(value, name)
         if name in PROTOCOLS:
             found[name] = None
@@ -62,8 +68,10 @@ def surface():
     return {
         "lmexplore": named(lm),
         "lmexplore.course": named(course),
+        "lmexplore.widgets": named(lm.widgets),
         "exercises": {name: parameters(each) for name, each in inspect.getmembers(solutions, inspect.isfunction)},
-        **{" ".join(["$ lmexplore", *command]): flags(*command) for command in ([], ["lab"], ["compare"], ["fetch"])},
+        "$ lmexplore": flags(),
+        **{f"$ lmexplore {command}": flags(command) for command in COMMANDS},
         **{name: members(value) for name, value in examples.values().items()},
     }
 
@@ -85,6 +93,12 @@ def results():
         source = batch.source(1)
         found[f"{layout} batch"] = [each.tolist() for each in (batch.inputs, batch.targets, batch.starts)]
         found[f"{layout} text"] = [*batch.decode(), source.document, source.offset, source.line, source.text]
+    packed = lm.TokenDataset(examples.chats(), tokenizers["bpe"], chat_template="chatml").loader(
+        "train", 1, 400, "packed", device="cpu"
+    )[1]
+    found["packed chats"] = [each.tolist() for each in (packed.inputs, packed.targets, packed.positions)]
+    for name, tokenizer in examples.designed().items():
+        found[f"sha256 of the {name} vocabulary"] = hashlib.sha256(repr(list(tokenizer.vocab)).encode()).hexdigest()
     with tempfile.TemporaryDirectory() as folder:
         # Not Unigram's file: the last digit of a score may differ between processors.
         files = [each.save(Path(folder, f"{kind}.json")) for kind, each in tokenizers.items() if kind != "unigram"]

@@ -15,7 +15,7 @@ from tests.promises import examples, record
 HERE = Path(__file__).parent
 
 
-@pytest.fixture(params=["0.1.0"])
+@pytest.fixture(params=["0.1.0", "0.2.0"])
 def release(request):
     return json.loads((HERE / f"{request.param}.json").read_text(encoding="utf-8"))
 
