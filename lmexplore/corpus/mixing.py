@@ -51,7 +51,7 @@ def mix(corpus: Selection, shares: object, n_bytes: int | None, seed: int, repor
         mixture.origin.index(report)
     else:
         mixture = union([part.corpus for part in parts], name, corpus.role)
-    mixture.splits_by_group = True
+    mixture.splits_by_group = mixture.is_mixture = True
     return mixture
 
 

@@ -32,6 +32,7 @@ class Selection:
         self.cuts = dict(cuts or {})  # by number, the characters that are kept of documents that a split cut
         self.role = role  # "train", "val" or "test", if this is a split
         self.splits_by_group = False  # whether split(by="auto") holds out some of each group
+        self.is_mixture = False  # whether it is, or is part of, a sample of each group
         self.loaded_with: tuple[str, dict[str, Any]] | None = None  # the arguments with which load_corpus gives it
 
     @cached_property
@@ -121,7 +122,7 @@ class Selection:
         chosen = self.numbers[indices]
         cuts = {number: cut for number, cut in self.cuts.items() if number in chosen}
         selection = Selection(self.origin, name, chosen, cuts, role)
-        selection.splits_by_group = self.splits_by_group
+        selection.splits_by_group, selection.is_mixture = self.splits_by_group, self.is_mixture
         return selection
 
     def groups(self) -> dict[str, "Selection"]:
@@ -193,7 +194,7 @@ def union(parts: Sequence[Selection], name: str, role: str | None = None) -> Sel
     numbers = np.sort(np.concatenate([part.numbers for part in parts]))
     cuts = {number: cut for part in parts for number, cut in part.cuts.items()}
     selection = Selection(parts[0].origin, name, numbers, cuts, role)
-    selection.splits_by_group = parts[0].splits_by_group
+    selection.splits_by_group, selection.is_mixture = parts[0].splits_by_group, parts[0].is_mixture
     return selection
 
 

@@ -8,6 +8,8 @@ import torch
 from lmexplore.support.errors import Error
 from lmexplore.tokenization.backend import Backend
 
+_SPARE_ROWS = 1024
+
 
 def map_embeddings(new: Backend, old: Backend, weight: Any) -> Any:
     _check(new, old, weight)
@@ -51,8 +53,10 @@ def _check(new: Backend, old: Backend, weight: Any) -> None:
             f"weight is of type {type(weight).__name__}, where a tensor or an array of rows is expected. "
             "Give model.get_input_embeddings().weight."
         )
-    if len(weight) < old.vocab_size:  # Models often have spare rows, so there may be more.
+    # A model may have spare rows, to round its size up. Many more than that belong to another tokenizer.
+    if not 0 <= len(weight) - old.vocab_size <= max(_SPARE_ROWS, old.vocab_size // 20):
         raise Error(
             f"weight has the shape {tuple(weight.shape)}, and needs a row for each of the {old.vocab_size:,} ids of "
-            f"{old.name}. Give the embeddings of a model that uses {old.name}, with the ids along the first axis."
+            f"{old.name}. Call new.map_embeddings(old, weight), where `old` is the model's own tokenizer and the ids "
+            "lie along the first axis."
         )

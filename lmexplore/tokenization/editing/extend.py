@@ -23,7 +23,7 @@ from lmexplore.tokenization.merging.growing_bpe import GrowingBpe
 from lmexplore.tokenization.merging.word_counts import WordSplitter
 from lmexplore.tokenization.spec.added_tokens import checked_specials, special_token
 from lmexplore.tokenization.spec.metadata import Edit, checked_name
-from lmexplore.tokenization.spec.patterns import name_of_steps, splitters_for
+from lmexplore.tokenization.spec.patterns import PATTERNS, name_of_steps, splitters_for, with_digits
 from lmexplore.tokenization.spec.regex_dialect import checked_pattern
 from lmexplore.tokenization.spec.spec import Spec
 from lmexplore.tokenization.spec.vocabulary import BYTE_PIECES
@@ -59,7 +59,7 @@ def extend(
     metadata = replace(
         base.metadata,
         name=name or extended_name(edit, bpe.size),
-        pattern=base.metadata.pattern if pattern is None else name_of_steps(spec.pre_tokenizers),
+        pattern=base.metadata.pattern if pattern is None else _pattern_name(spec, pattern),
         training=training_of(base, corpus, "extend", report),
     )
     wider = Backend(bpe.spec, metadata)
@@ -80,7 +80,16 @@ def _with_pattern(base: Backend, pattern: object) -> Spec:
             "divide words. Leave pattern= out."
         )
     regex = pattern_advice.OFFERED["superwords"] if pattern == "superwords" else checked_pattern(pattern)
-    return base.spec.with_splitters(splitters_for(regex))
+    splitters = splitters_for(regex)
+    # A model that knows numbers digit by digit must go on getting them so. A user's own expression is taken as it is.
+    if pattern in (*PATTERNS, "superwords") and len(WordSplitter(base.spec).words("12")) == 2:
+        splitters = with_digits(splitters, 1, "left")
+    return base.spec.with_splitters(splitters)
+
+
+def _pattern_name(spec: Spec, pattern: object) -> str:
+    name = name_of_steps(spec.pre_tokenizers)
+    return f"digits+{pattern}" if name == "custom" and pattern in PATTERNS else name
 
 
 def _with_specials(base: Backend, spec: Spec, specials: object) -> Spec:

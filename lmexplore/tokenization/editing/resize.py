@@ -11,6 +11,7 @@ import numpy as np
 from lmexplore.support.errors import Error, quote, whole_number
 from lmexplore.support.ragged import Numbers
 from lmexplore.tokenization.backend import Backend
+from lmexplore.tokenization.spec.merges import Parts
 from lmexplore.tokenization.spec.metadata import Edit, Metadata
 from lmexplore.tokenization.spec.spec import Spec
 
@@ -32,12 +33,12 @@ class MergeOrder:
         edit = tokenizer.metadata.edit
         first_new = edit.base_size if edit and edit.action == "extend" else tokenizer.vocab_size
         old, new = ([made for made in self.parts if (made >= first_new) == is_new] for is_new in (False, True))
-        self.added_ids = [*old, *sorted(tokenizer.vocabulary.unused_ids), *new]  # in the order in which they appear
-        self.min_size, self.max_size = tokenizer.vocab_size - len(self.added_ids), tokenizer.vocab_size
+        self.max_size = tokenizer.vocab_size
         # For an extended tokenizer, the size at which it has none of its new merges.
         self.base_size = self.max_size - len(new) if first_new < self.max_size else None
-        self.appears_at = np.full(self.max_size, self.min_size)  # (vocab_size,)
-        self.appears_at[self.added_ids] = np.arange(self.min_size + 1, self.max_size + 1)
+        self._put_in_order([*old, *sorted(tokenizer.vocabulary.unused_ids), *new])
+        if new and self._why_not_resizable():  # An extension can be undone even if its base, like Llama 3, cannot.
+            self._put_in_order(new)
         self._last_text: tuple[str, list[int], list[tuple[int, int]]] | None = None
         if why := self._why_not_resizable():
             raise Error(
@@ -45,11 +46,21 @@ class MergeOrder:
                 "Train each size with lm.train_tokenizer, and give them to lm.compare."
             )
 
+    def _put_in_order(self, added_ids: list[int]) -> None:
+        self.added_ids = added_ids  # in the order in which they appear
+        self.min_size = self.max_size - len(added_ids)
+        self.appears_at = np.full(self.max_size, self.min_size)  # (vocab_size,)
+        self.appears_at[added_ids] = np.arange(self.min_size + 1, self.max_size + 1)
+
+    @property
+    def _undoable(self) -> Parts:
+        return {made: self.parts[made] for made in self.added_ids if made in self.parts}
+
     def checked(self, size: object) -> int:
         size, name = whole_number("vocab_size", size), self.tokenizer.name
         if size < self.min_size:
             raise Error(
-                f"vocab_size={size} is too small: {name} has {self.min_size:,} entries that no merge made, "
+                f"vocab_size={size} is too small: {name} has {self.min_size:,} entries that cannot be undone, "
                 f"special tokens included. Use vocab_size={self.min_size} or more."
             )
         if size > self.max_size:
@@ -95,14 +106,14 @@ class MergeOrder:
 
     @cached_property
     def smallest(self) -> Backend:
-        """The tokenizer with no merges, whose tokens are single symbols."""
+        """The tokenizer at `min_size`. Its tokens are the symbols that the others are made of."""
         return self.resized(self.min_size)
 
     @cached_property
     def _symbol_counts(self) -> list[int]:
         """How many single symbols each token is made of."""
         counts = [1] * self.max_size
-        for made, (left, right) in self.parts.items():
+        for made, (left, right) in self._undoable.items():
             counts[made] = counts[left] + counts[right]
         return counts
 
@@ -134,12 +145,13 @@ class MergeOrder:
         mark = tokenizer.vocabulary.prefix or tokenizer.vocabulary.suffix
         if mark and self._learned_its_own_mark():
             return f"its training text holds its mark {quote(mark)}, so some entries stand for two things"
-        made, pairs = np.array([*self.parts], int), np.array([*self.parts.values()], int).reshape(-1, 2)
+        parts = self._undoable
+        made, pairs = np.array([*parts], int), np.array([*parts.values()], int).reshape(-1, 2)
         too_early = made[self.appears_at[pairs].max(axis=1) >= self.appears_at[made]].tolist()
         if too_early:
             return f"its merge for {self._quoted(too_early[0])} comes before the merge that makes one of its parts"
         # An added or unknown token also arises without a merge, and its count cannot tell the two ways apart.
-        also_added = self.parts.keys() & {*tokenizer.engine.get_added_tokens_decoder(), tokenizer.unk_id}
+        also_added = parts.keys() & {*tokenizer.engine.get_added_tokens_decoder(), tokenizer.unk_id}
         if also_added:
             return f"{self._quoted(min(also_added))} is made by a merge, and is also an added token"
         return None

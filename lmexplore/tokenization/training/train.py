@@ -180,6 +180,11 @@ def _pattern_note(text: Selection, settings: Settings, report: Report) -> str | 
 
 def _balance_note(text: Selection) -> str | None:
     """Refuses a corpus with nothing to balance, and tells of groups that cannot be translations line by line."""
+    if text.is_mixture:
+        raise Error(
+            f"balance_groups=True needs the same text in each group, and the mixture {text.name} keeps different "
+            "parts of them. Balance the whole corpus, or train on the mixture without balance_groups."
+        )
     sizes = [len(group) for group in groups_of(text)]
     if not 2 <= len(sizes) <= _MOST_BALANCED:
         raise Error(
@@ -190,7 +195,7 @@ def _balance_note(text: Selection) -> str | None:
         return None
     return (
         f"Its groups have from {min(sizes):,} to {max(sizes):,} documents. If they are not translations of one text, "
-        "the longest simply got the most merges, and corpus.mix is the better way to weigh them."
+        "the longest simply got the most merges. Then leave out balance_groups, and weigh them with corpus.mix."
     )
 
 

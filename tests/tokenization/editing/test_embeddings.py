@@ -43,6 +43,7 @@ def test_arrays_biases_and_spare_rows(weight):
     ("old", "weight", "message"),
     [
         ("trained", torch.ones(8, 500), r"shape \(8, 500\), and needs a row for each of the 500 ids"),
+        ("trained", torch.ones(1600, 2), "`old` is the model's own tokenizer"),
         ("trained", torch.nn.Embedding(500, 2), "of type Embedding"),
         ("trained", torch.ones(500, 2, dtype=torch.int8), "floating-point"),
         ("sentencepiece", torch.ones(600, 2), "spell their tokens alike"),

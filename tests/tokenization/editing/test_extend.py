@@ -1,6 +1,7 @@
 import re
 
 import pytest
+import tiktoken
 import transformers
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -119,6 +120,26 @@ def test_the_advice_on_the_pattern_works():
     freed = old.extend(hindi, 40, pattern=re.search("pattern='(.*?)'", limited.note)[1])
     assert "limits" not in (freed.note or "") and n_tokens(freed, hindi) < n_tokens(limited, hindi) / 2
     assert freed.pattern == "o200k" and old.extend(hindi, 2).note is None  # there, more tokens would help
+
+
+@pytest.mark.parametrize(("pattern", "label"), [("o200k", "digits+o200k"), ("superwords", "superwords")])
+def test_a_new_pattern_keeps_single_digits(pattern, label):
+    new = lm.train_tokenizer(["in 2010"], "bpe", 260, digits=1).extend(["2010 to 2010"], 9, pattern=pattern)
+    assert new.pieces("2010") == [b"2", b"0", b"1", b"0"] and new.pattern == label
+
+
+def test_an_extension_is_resized_even_if_its_base_cannot_be():
+    ranks = {bytes([n]): n for n in range(256)} | {b"abc": 256, b"ab": 257}  # as in Llama 3, a part comes late
+    old = lm.load_tokenizer(tiktoken.Encoding("late", pat_str=r"\S+|\s", mergeable_ranks=ranks, special_tokens={}))
+    with pytest.raises(lm.Error, match="comes before"):
+        old.resize(257)
+    text = "abcd abcd abcde xy"
+    new = old.extend([text], 3)
+    curve, order = lm.vocab_curve(new, [text]), MergeOrder(inner(new))
+    assert curve.sizes.tolist() == [258, 259, 260, 261]
+    for size, tokens in zip(curve.sizes.tolist(), curve.tokens, strict=True):
+        expected = inner(old.extend([text], size - 258)).spans(text)
+        assert inner(new.resize(size)).spans(text) == order.cut(text, size) == expected and len(expected[0]) == tokens
 
 
 @pytest.mark.parametrize(("word", "pattern"), [("New York", "superwords"), ("पानी", "o200k")])

@@ -128,6 +128,13 @@ def test_each_merge_goes_to_the_group_that_needs_most():
     assert "from 4 to 9 documents" in lm.train_tokenizer(uneven, "bpe", 260, balance_groups=True).note
 
 
+def test_a_mixture_cannot_be_balanced():
+    mixture = lm.load_corpus(two_groups()).mix({"docs": 2, "upper": 1})
+    for corpus in (mixture, mixture.split().train):
+        with pytest.raises(lm.Error, match=r"the mixture .* keeps different parts"):
+            lm.train_tokenizer(corpus, balance_groups=True)
+
+
 def test_other_settings_hold_in_our_own_loop():
     groups = {name: lm.load_corpus(["<eos>a long line<eos>"] * 2 + [name]) for name in ("xy", "zw")}
     options = {"vocab_size": 300, "balance_groups": True, "superwords": 0.1}
