@@ -52,12 +52,15 @@ def test_committed_notebooks_read_without_a_kernel(path):
     assert all(cell["outputs"] or cell["metadata"].get("tags") == ["claim"] for cell in code)
 
 
-def test_the_readmes_python_prints_what_it_says(mirror, hub, capsys):
-    code, printed = re.search(
-        r"```python\n(.*?)```\s+```text\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S
-    ).groups()
-    exec(code, {})
-    assert capsys.readouterr().out == printed
+def test_the_readmes_python_runs_and_prints_what_it_says(mirror, hub, capsys, tmp_path, monkeypatch):
+    readme, names = (ROOT / "README.md").read_text("utf-8"), {}
+    monkeypatch.chdir(tmp_path)
+    for code in re.findall(r"```python\n(.*?)```", readme, re.S):
+        exec(code, names)
+    assert capsys.readouterr().out == re.search(r"```text\n(.*?)```", readme, re.S)[1]
+    assert {path.name for path in tmp_path.iterdir()} == {"table.tex", "gpt2-for-shakespeare", "playground.html"}
+    report = lm.inspect_batches({"input_ids": names["ids"], "labels": names["labels"]}, names["bpe"])
+    assert [finding.kind for finding in report.findings] == ["eos-masked"]
 
 
 def test_every_public_name_loads_and_is_documented():
