@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+import lmexplore as lm
+
 ROOT = Path(__file__).parent.parent
 PAGES = sorted((ROOT / "docs").glob("*.md"))
 # These open with a command, a map, a table, or an address that the reader fills in.
@@ -27,6 +29,13 @@ def test_a_page_opens_with_an_example_that_prints_what_it_says(page, mirror, hub
     monkeypatch.chdir(tmp_path)
     exec(code, {})
     assert capsys.readouterr().out == printed
+
+
+def test_the_version_is_the_same_wherever_it_is_named():
+    wheels = re.findall(r"lmexplore-([\d.]+)-py3", (ROOT / "docs/teaching.md").read_text("utf-8"))
+    releases = re.findall(r"^## (\d\S*)", (ROOT / "CHANGELOG.md").read_text("utf-8"), re.MULTILINE)
+    assert wheels == releases[:1] == [lm.__version__]
+    assert {each.stem for each in (ROOT / "tests/promises").glob("*.json")} == set(releases)
 
 
 def anchors(page):
