@@ -64,16 +64,19 @@ def test_a_keystroke_leaves_the_other_lines_alone(notebook):
 
 def test_a_keystroke_restyles_no_token_that_it_leaves(notebook, chromium):
     """One selector of the wrong kind, in any of the style sheets, is enough to make Chromium restyle them all."""
-    fill(notebook, f"Short\n{PROSE}")
+    fill(notebook, f"Brief\n{PROSE}")
+    expect(notebook.page.locator(".lmx-still")).to_contain_text("Brief")
+    notebook.python("app.__dict__.update(_update_still=lambda: None)")  # A new still's style sheet does restyle them.
     trace = ["disabled-by-default-devtools.timeline.invalidationTracking"]
     chromium.start_tracing(page=notebook.page, categories=trace)
     type_at(notebook, 5, "e")
     events = json.loads(chromium.stop_tracing())["traceEvents"]
+    notebook.python("delattr(app, '_update_still')")
     causes = [each["args"]["data"] for each in events if each["name"] == "StyleRecalcInvalidationTracking"]
     restyled = [each.get("nodeName", "") for each in causes]
     assert sum("lmx-text-line" in each for each in restyled) >= 5
     whole = [name for name, each in zip(restyled, causes, strict=True) if each.get("subtree")]
-    assert "DIV class='lmx-text'" not in whole and "SPAN class='lmx-dot'" not in restyled
+    assert "DIV class='lmx-text'" not in whole and "SPAN class='lmx-token'" not in restyled
 
 
 def test_lines_fill_the_width_and_follow_it(notebook):
