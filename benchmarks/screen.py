@@ -48,10 +48,12 @@ def painted_tokens() -> list[Row]:
     """From the key's event to the presentation of the last frame in which anything in view in a row changed."""
     with _notebook(_SIX) as notebook:
         notebook.run_all()
+        notebook.page.evaluate(_WATCH, ".lmx-row")
+        notebook.control("Text to tokenize").fill("A")
+        least = _type(notebook, 0)  # what JupyterLab and Chromium take with next to nothing to draw
         # One paragraph: it fills each row with tokens, and an edit can move every line after it.
         notebook.control("Text to tokenize").fill(" ".join(notebook.python("splits.val[0][:3000]").split())[:CHARS])
         notebook.settle()
-        notebook.page.evaluate(_WATCH, ".lmx-row")
         typed = {place: _type(notebook, at) for place, at in PLACES.items()}
         slid = _slide(notebook)
         _require_no_errors(notebook)
@@ -61,6 +63,7 @@ def painted_tokens() -> list[Row]:
         _ms([each for key, each in zip(SLIDES, slid, strict=True) if key.startswith(kind)])
         for kind in ("Page", "Arrow")
     )
+    places += f". With a text of one word, {_ms(least)}"
     job = f"to painted tokens, {CHARS:,} characters, six tokenizers"
     moves = f"A seventh row is cut again: {steps} for one stop, {jumps} for a tenth of the range."
     return [
