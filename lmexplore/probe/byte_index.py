@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lmexplore.analysis.comparison.bootstrap import BLOCK_BYTES, MOST_BLOCKS
+from lmexplore.analysis.comparison.strata import BLOCK_BYTES, MOST_BLOCKS
 from lmexplore.batching.stream import Stream
 from lmexplore.support.inner import inner
 from lmexplore.support.progress import Report

@@ -15,6 +15,7 @@ from lmexplore.probe.byte_index import ByteIndex
 from lmexplore.probe.held_out import HeldOut, held_out_split, measure_held_out
 from lmexplore.probe.model import Checkpoint, Floats, Model, Uniform, bits_by_block
 from lmexplore.probe.ngram import NGram
+from lmexplore.probe.pieces import pieces_of
 from lmexplore.probe.probe import Fitted, Point, Probe
 from lmexplore.support import units
 from lmexplore.support.errors import Error, choice, quote, whole_number
@@ -123,8 +124,9 @@ def fit_probe(
             so_far.curve.append(_point(bytes_read, bits, len(sample_ids), sample_bytes, is_lossy))
 
         fitted = trainer(train_index, budget, checkpoint, report)
-        block_bits = bits_by_block(fitted, data.ids(split), held_out_index.block_cuts(), report)
-        final = _point(budget, block_bits, len(data.ids(split)), held_out.n_bytes, is_lossy)
+        pieces = pieces_of(data, split, held_out_index)
+        piece_bits = bits_by_block(fitted, data.ids(split), pieces.cuts, report)
+        final = _point(budget, piece_bits, len(data.ids(split)), held_out.n_bytes, is_lossy)
     return Probe(
         model=model,
         bits_per_byte=final.bits_per_byte,
@@ -135,7 +137,7 @@ def fit_probe(
         seconds=time.perf_counter() - started,
         curve=_scale_curve(so_far.curve, final),
         seed=seed,
-        _inner=Fitted(fitted, data, held_out, block_bits),
+        _inner=Fitted(fitted, data, held_out, pieces, piece_bits),
     )
 
 

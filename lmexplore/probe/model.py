@@ -53,7 +53,7 @@ def iter_bits(model: Model, ids: Ids | Numbers, report: Report, phase: str) -> I
         yield model.bits(ids[start : at + IDS_AT_ONCE].astype(np.int64))[at - start :]
 
 
-def bits_by_block(model: Model, ids: Ids | Numbers, cuts: Sequence[int], report: Report) -> Floats:
+def bits_by_block(model: Model, ids: Ids | Numbers, cuts: Sequence[int] | Numbers, report: Report) -> Floats:
     """(len(cuts) + 1,) the total bits of each block of the ids. A cut is the position at which a new block starts."""
     totals, at = np.zeros(len(cuts) + 1), 0
     for bits in iter_bits(model, ids, report, "scoring"):

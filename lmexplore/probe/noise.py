@@ -13,7 +13,15 @@ from statistics import NormalDist, fmean, stdev
 
 import numpy as np
 
-from lmexplore.analysis.comparison.bootstrap import LEVEL, Difference, Resampled, interval, resample_blocks
+from lmexplore.analysis.comparison.bootstrap import (
+    LEVEL,
+    Difference,
+    Resampled,
+    blocks_drawn,
+    interval,
+    resample_blocks,
+    with_groups,
+)
 from lmexplore.probe.probe import Probe
 from lmexplore.support.inner import inner
 
@@ -67,7 +75,11 @@ class Trial:
     @cached_property
     def resampled(self) -> Resampled:
         bits = np.mean([inner(each).block_bits for each in self._by_seed], axis=0)
-        return resample_blocks(np.rint(1000 * bits).astype(np.int64))  # It takes whole numbers, and only ratios matter.
+        whole = resample_blocks(np.rint(1000 * bits).astype(np.int64))  # It takes integers, and only ratios matter.
+        fitted = [inner(each) for each in self._by_seed]
+        if len({len(each.piece_bits) for each in fitted}) > 1:  # only some of them knew the text's groups
+            return whole
+        return with_groups(whole, fitted[0].pieces.strata, np.mean([each.piece_bits for each in fitted], axis=0))
 
 
 def ranked_trials(probes: Iterable[Probe]) -> list[Trial]:
@@ -87,4 +99,5 @@ def difference(first: Trial, second: Trial, names: dict[Trial, str]) -> ProbeDif
         # The two sources are independent, so their margins add as the sides of a right triangle do.
         by_seed = 0 if first is second else _Z * ratio * math.hypot(first.seed_error, second.seed_error)
         low, high = saving - math.hypot(saving - low, by_seed), saving + math.hypot(high - saving, by_seed)
-    return ProbeDifference(names[first], names[second], saving, low, high, first.resampled.blocks)
+    blocks = blocks_drawn(first.resampled, second.resampled)
+    return ProbeDifference(names[first], names[second], saving, low, high, blocks)

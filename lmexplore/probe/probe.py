@@ -10,6 +10,7 @@ import numpy as np
 from lmexplore.batching.dataset import TokenDataset
 from lmexplore.probe.held_out import HeldOut
 from lmexplore.probe.model import Floats, Model, iter_bits, sample_ids
+from lmexplore.probe.pieces import Pieces
 from lmexplore.support import units
 from lmexplore.support.display import Displayed
 from lmexplore.support.errors import Error, quote, valid_text, whole_number
@@ -41,7 +42,12 @@ class Fitted:
     model: Model
     data: TokenDataset
     held_out: HeldOut
-    block_bits: Floats  # (blocks,) the bits that it needed for each block of the held-out text
+    pieces: Pieces
+    piece_bits: Floats  # (pieces,) the bits that it needed for each piece of the held-out text
+
+    @property
+    def block_bits(self) -> Floats:
+        return np.bincount(self.pieces.block_of, self.piece_bits).astype(np.float64)
 
     @property
     def start_ids(self) -> list[int]:

@@ -1,26 +1,34 @@
 """Confidence intervals for the difference between two tokenizers, from a paired bootstrap over blocks of text.
 
 Which blocks are drawn depends only on the text. So each tokenizer can be resampled once, by itself, and any two
-tokenizers that were scored on the same text are still paired.
+tokenizers that were scored on the same text are still paired. strata.py has the draws for text with groups.
 """
 
 import math
 from dataclasses import dataclass
 from functools import lru_cache
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lmexplore.analysis.comparison.strata import (
+    BLOCK_BYTES,
+    LEAST_BLOCKS,
+    MOST_BLOCKS,
+    RESAMPLES,
+    Stratum,
+    WithinGroups,
+    n_blocks_in,
+    ratio_interval,
+    resample_within,
+)
 from lmexplore.analysis.tally.tally import Tally
 from lmexplore.support import units
 from lmexplore.support.display import Displayed
 from lmexplore.support.ragged import Numbers
 
-BLOCK_BYTES = 4096
-LEAST_BLOCKS = 8  # with fewer, a 95% interval misses far more often than one time in twenty
-MOST_BLOCKS = 1000  # a longer text gets longer blocks
-RESAMPLES = 2000
 LEVEL = 0.95
 TOO_CLOSE = "too close to call"
 TOO_SHORT = f"an interval needs {LEAST_BLOCKS} blocks, or about {units.size(LEAST_BLOCKS * BLOCK_BYTES)}"
@@ -32,6 +40,7 @@ class Resampled:
 
     blocks: int  # how many blocks there were to draw from
     tokens: Numbers | None  # (RESAMPLES,) the total of each sample; None if there are too few blocks
+    within: WithinGroups | None = None  # the samples that are used in their place, if the text has groups
 
 
 @dataclass(frozen=True, repr=False)
@@ -66,8 +75,29 @@ def conclusion(gap: Difference) -> str:
     return "too little text" if gap.low is None else TOO_CLOSE
 
 
-def resample(tally: Tally) -> Resampled:
-    return resample_blocks(in_even_blocks(tally, tally.block_tokens))
+def resample(tally: Tally, strata: tuple[Stratum, ...] = (), counts: Numbers | None = None) -> Resampled:
+    """Resample the tokens, or else `counts`, which has a number for each of the tally's blocks."""
+    counts = tally.block_tokens if counts is None else counts
+    return with_groups(resample_blocks(in_even_blocks(tally, counts)), strata, counts)
+
+
+def with_groups(whole: Resampled, strata: tuple[Stratum, ...], counts: NDArray[Any]) -> Resampled:
+    within = None if whole.tokens is None else resample_within(strata, counts)
+    return Resampled(whole.blocks, whole.tokens, within)
+
+
+def blocks_drawn(first: Resampled, second: Resampled) -> int:
+    pair = _within_groups(first, second)
+    return n_blocks_in(pair[0].strata) if pair else first.blocks
+
+
+def _within_groups(first: Resampled, second: Resampled) -> tuple[WithinGroups, WithinGroups] | None:
+    """The same text can have groups for one and not for the other, as when a probe is fitted on a token folder."""
+    ours, theirs = first.within, second.within
+    if not (ours and theirs and len(ours.strata) == len(theirs.strata)):
+        return None
+    is_paired = all(np.array_equal(a.shares, b.shares) for a, b in zip(ours.strata, theirs.strata, strict=True))
+    return (ours, theirs) if is_paired else None
 
 
 def resample_blocks(tokens: Numbers) -> Resampled:
@@ -98,7 +128,18 @@ def interval(first: Resampled, second: Resampled) -> tuple[float, float] | tuple
     """Return the ends of the interval for the fraction of tokens that `first` saves over `second`."""
     if first.tokens is None or second.tokens is None:
         return None, None
+    if pair := _within_groups(first, second):
+        low, high = ratio_interval(*pair)
+        return 1 - high, 1 - low
     return middle(1 - first.tokens / np.maximum(second.tokens, 1), first.blocks)
+
+
+def quotient_interval(above: Resampled, below: Resampled) -> tuple[float, float] | None:
+    """Return the ends of the interval for one count divided by another, such as bytes by tokens."""
+    if above.tokens is None or below.tokens is None or not (above.tokens.all() and below.tokens.all()):
+        return None
+    pair = _within_groups(above, below)
+    return ratio_interval(*pair) if pair else middle(above.tokens / below.tokens, above.blocks)
 
 
 def middle(samples: NDArray[np.float64], n_blocks: int) -> tuple[float, float]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from lmexplore.analysis.comparison.bootstrap import in_even_blocks, middle, resample_blocks
+from lmexplore.analysis.comparison.bootstrap import Resampled, quotient_interval, resample
 from lmexplore.analysis.comparison.score import OF_THE_TOKENIZER, Score
 from lmexplore.analysis.comparison.verdict import difference
 from lmexplore.analysis.tally.groups import MOST_GROUPS, count_groups
@@ -56,8 +56,8 @@ def require_groups(corpus: Corpus) -> None:
     n_groups = count_groups(corpus)
     if n_groups < 2 and not corpus.groups:
         raise Error(
-            f"{corpus.name} has no groups to show one by one. Load it with group=, or from a folder with a subfolder "
-            "for each group."
+            f"{corpus.name} has no groups to show one by one. Load it with group_by_file=True if each file is a group, "
+            "or with group= for a field of records, or from a folder with a subfolder for each group."
         )
     if n_groups > MOST_GROUPS:
         raise Error(
@@ -74,21 +74,22 @@ def estimates(
         return [_saving(each, None if baseline is None else scores[baseline], intervals) for each in scores]
     amounts = None
     if intervals and metric in WITH_INTERVALS and inner(scores[0]).resampled.tokens is not None:
-        tally = inner(scores[0]).tally
+        tally, within = inner(scores[0]).tally, inner(scores[0]).resampled.within
         by_block = tally.block_bytes if metric in ("tokens", "bytes_per_token") else _count_again(corpus, metric)
-        amounts = resample_blocks(in_even_blocks(tally, by_block)).tokens
+        amounts = resample(tally, within.strata if within else (), by_block)
     return [Estimate(getattr(each, metric), _interval(each, metric, amounts), each.lossless) for each in scores]
 
 
-def _interval(score: Score, metric: str, amounts: Numbers | None) -> tuple[float, float] | None:
+def _interval(score: Score, metric: str, amounts: Resampled | None) -> tuple[float, float] | None:
     """`amounts` has the bytes, characters or words of each bootstrap sample."""
-    resampled = inner(score).resampled
-    if amounts is None or resampled.tokens is None or not (amounts.all() and resampled.tokens.all()):
+    if amounts is None:
         return None
-    samples = amounts / resampled.tokens if metric.endswith("_per_token") else resampled.tokens / amounts
-    if metric == "tokens":  # for as many bytes as this text has
-        samples *= inner(score).tally.block_bytes.sum()
-    return middle(samples, resampled.blocks)
+    tokens = inner(score).resampled
+    ends = quotient_interval(amounts, tokens) if metric.endswith("_per_token") else quotient_interval(tokens, amounts)
+    if ends and metric == "tokens":  # for as many bytes as this text has
+        n_bytes = int(inner(score).tally.block_bytes.sum())
+        return ends[0] * n_bytes, ends[1] * n_bytes
+    return ends
 
 
 def _saving(score: Score, baseline: Score | None, intervals: bool) -> Estimate:

@@ -18,6 +18,7 @@ import numpy as np
 
 from lmexplore.analysis.comparison.bootstrap import Resampled, resample
 from lmexplore.analysis.comparison.number_cuts import number_consistency
+from lmexplore.analysis.comparison.strata import Stratum, strata_of
 from lmexplore.analysis.comparison.unreachable import unreachable_ids
 from lmexplore.analysis.tally.groups import Grouping
 from lmexplore.analysis.tally.tally import GroupResult, Tally, add_tallies
@@ -129,7 +130,9 @@ def score_tokenizer(
     round_trips = [summary(inner(tokenizer), inner(corpus), result.failures, result.complete) for result in results]
     spellings = [result.spellings.counts for result in results]
     metrics = partial(_metrics, tokenizer, read_specials)
-    overall = metrics(add_tallies(tallies), combine_round_trips(round_trips), sum(spellings, Counter()))
+    whole = add_tallies(tallies)
+    strata = strata_of(whole.block_bytes, grouping.group_of[whole.block_documents])
+    overall = metrics(whole, combine_round_trips(round_trips), sum(spellings, Counter()), strata)
 
     evidence = inner(overall)
     for group, (name, members) in enumerate(grouping.members.items()):
@@ -141,7 +144,12 @@ def score_tokenizer(
 
 
 def _metrics(
-    tokenizer: Tokenizer, read_specials: bool | None, tally: Tally, round_trip: RoundTrip, spellings: Counter[str]
+    tokenizer: Tokenizer,
+    read_specials: bool | None,
+    tally: Tally,
+    round_trip: RoundTrip,
+    spellings: Counter[str],
+    strata: tuple[Stratum, ...] = (),
 ) -> Score:
     tokens = int(tally.uses.sum())
     probabilities = tally.uses / tokens  # (distinct ids,)
@@ -163,7 +171,7 @@ def _metrics(
         lossless=round_trip.ok,
         round_trip=round_trip,
         tokenizer=tokenizer,
-        _inner=Evidence(tally, resample(tally), _share_seen(tokenizer, tally), spellings, read_specials),
+        _inner=Evidence(tally, resample(tally, strata), _share_seen(tokenizer, tally), spellings, read_specials),
     )
 
 

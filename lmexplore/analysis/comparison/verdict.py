@@ -1,8 +1,8 @@
 """Rank the scores of a comparison, and put the result and the reasons for caution into sentences."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from lmexplore.analysis.comparison.bootstrap import TOO_CLOSE, TOO_SHORT, Difference, interval
+from lmexplore.analysis.comparison.bootstrap import TOO_CLOSE, TOO_SHORT, Difference, blocks_drawn, interval
 from lmexplore.analysis.comparison.score import Score
 from lmexplore.support import units
 from lmexplore.support.inner import inner
@@ -10,6 +10,7 @@ from lmexplore.tokenization.spelled_specials import spellings_note
 
 SEEN_ENOUGH_TO_WARN = 0.25  # even properly held-out text shares some boilerplate with the training text
 _HOLD_OUT = " Score on text that was held out; splits.overlap() finds leaks."
+_LONGEST_MEAN_WORD = 16  # in characters, with the space. English has 6, Malayalam 11 and Japanese about 50.
 _NAMED_GROUPS = 3  # a longer list of groups is cut short
 
 
@@ -24,10 +25,10 @@ def in_rank_order(scores: Sequence[Score]) -> list[Score]:
 
 
 def difference(first: Score, second: Score) -> Difference:
-    resampled = inner(first).resampled
-    low, high = interval(resampled, inner(second).resampled)
+    pair = inner(first).resampled, inner(second).resampled
+    low, high = interval(*pair)
     saving = 1 - first.tokens / second.tokens
-    return Difference(first.name, second.name, saving=saving, low=low, high=high, blocks=resampled.blocks)
+    return Difference(first.name, second.name, saving=saving, low=low, high=high, blocks=blocks_drawn(*pair))
 
 
 def format_saving(saving: float) -> str:
@@ -109,8 +110,6 @@ def _lost_groups_warning(scores: Sequence[Score]) -> str | None:
     names = list(lost)
     gap = lost[names[0]]
     where = "There" if len(names) == 1 else f"In {names[0]},"
-    if len(names) > _NAMED_GROUPS + 1:
-        names[_NAMED_GROUPS:] = [f"{len(names) - _NAMED_GROUPS:,} other groups"]
     if gap.clear:
         doubt = ""
     elif gap.low is None:
@@ -118,9 +117,48 @@ def _lost_groups_warning(scores: Sequence[Score]) -> str | None:
     else:
         doubt = ", which could be chance"
     return (
-        f"{gap.second} needs the fewest tokens overall, but loses in {units.listed(names)}. "
+        f"{gap.second} needs the fewest tokens overall, but loses in {_some_of(names)}. "
         f"{where} {gap.first} needs {format_saving(gap.saving)} fewer{doubt}."
     )
+
+
+def _some_of(names: Sequence[str], others: str = "groups") -> str:
+    if len(names) > _NAMED_GROUPS + 1:
+        names = [*names[:_NAMED_GROUPS], f"{len(names) - _NAMED_GROUPS:,} other {others}"]
+    return units.listed(list(names))
+
+
+def is_unspaced(score: Score) -> bool:
+    """Whether what lies between the text's spaces is too long to be words, as in Japanese."""
+    tally = inner(score).tally
+    return tally.n_chars > _LONGEST_MEAN_WORD * tally.n_words > 0
+
+
+def unspaced_note(texts: Mapping[str, Score], others: str = "groups") -> list[str]:
+    """For a table of tokens per word. `texts` has any one score on each text, by what the table calls that text."""
+    names = [name for name, score in texts.items() if is_unspaced(score)]
+    if not names:
+        return []
+    where = _some_of(names, others)
+    return [f"Words are counted between spaces, which are rare in {where}, so tokens per word mean little there."]
+
+
+def groups_or_whole(score: Score) -> Mapping[str, Score]:
+    return inner(score).groups or {"this text": score}
+
+
+def training_text_warnings(by_language: Mapping[str, Sequence[Score]]) -> list[str]:
+    """For texts that were scored apart. Tokenizers that were trained on the same languages share a sentence."""
+    seen: dict[str, dict[str, float]] = {}
+    for language, scores in by_language.items():
+        for name, fraction in _seen_in_training(scores).items():
+            seen.setdefault(name, {})[language] = fraction
+    warnings = []
+    for languages in dict.fromkeys(map(tuple, seen.values())):
+        names = [name for name in seen if tuple(seen[name]) == languages]
+        where = "this text" if len(languages) == len(by_language) else f"the text in {_some_of(languages, 'languages')}"
+        warnings.append(_trained_on(names, [each for name in names for each in seen[name].values()], where))
+    return warnings
 
 
 def _training_text_warning(scores: Sequence[Score], advice: str = _HOLD_OUT) -> str | None:
@@ -132,12 +170,14 @@ def _training_text_warning(scores: Sequence[Score], advice: str = _HOLD_OUT) -> 
             return None
         where = f"the group {group}"
         seen = _seen_in_training(inner(score).groups[group] for score in scores if group in inner(score).groups)
-    was, its = ("was", "its") if len(seen) == 1 else ("were", "their")
-    least, most = f"{min(seen.values()):.0%}", f"{max(seen.values()):.0%}"
+    return _trained_on(list(seen), list(seen.values()), where) + advice
+
+
+def _trained_on(names: list[str], fractions: list[float], where: str) -> str:
+    was, its = ("was", "its") if len(names) == 1 else ("were", "their")
+    least, most = f"{min(fractions):.0%}", f"{max(fractions):.0%}"
     amount = least if least == most else f"{least} to {most}"
-    return (
-        f"{units.listed(list(seen))} {was} trained on about {amount} of {where}, which flatters {its} figures." + advice
-    )
+    return f"{units.listed(names)} {was} trained on about {amount} of {where}, which flatters {its} figures."
 
 
 def _seen_in_training(scores: Iterable[Score]) -> dict[str, float]:

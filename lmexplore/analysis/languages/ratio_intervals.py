@@ -9,9 +9,10 @@ from functools import cache
 
 import numpy as np
 
-from lmexplore.analysis.comparison.bootstrap import LEAST_BLOCKS, middle, resample_blocks
+from lmexplore.analysis.comparison.bootstrap import middle, resample_blocks
 from lmexplore.analysis.comparison.comparison import compare
 from lmexplore.analysis.comparison.estimates import Estimate
+from lmexplore.analysis.comparison.strata import LEAST_BLOCKS
 from lmexplore.analysis.languages.parity import Parity
 from lmexplore.corpus.corpus import Corpus
 from lmexplore.support import units

@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 
 from markupsafe import Markup
 
-from lmexplore.analysis.comparison.bootstrap import RESAMPLES, TOO_SHORT, Difference, conclusion
+from lmexplore.analysis.comparison.bootstrap import TOO_SHORT, Difference, conclusion
 from lmexplore.analysis.comparison.breakdown import gaps_of
 from lmexplore.analysis.comparison.comparison import Comparison
+from lmexplore.analysis.comparison.strata import RESAMPLES
 from lmexplore.support.display import as_html, as_text
+from lmexplore.support.inner import inner
 from lmexplore.tokenization.tokenizer import Tokenizer
 from lmexplore.views.common.render import render, standalone
 from lmexplore.views.common.savings import signed, span
@@ -30,10 +32,11 @@ def difference_html(gap: Difference) -> str:
 
 def certainty(comparison: Comparison, name: str | None = None) -> Markup:
     """The tokenizer with this name, or else the best, against each of the others."""
-    return _intervals(gaps_of(comparison, name), {score.name: score.tokenizer for score in comparison})
+    tokenizers = {score.name: score.tokenizer for score in comparison}
+    return _intervals(gaps_of(comparison, name), tokenizers, any(inner(each).resampled.within for each in comparison))
 
 
-def _intervals(gaps: Sequence[Difference], tokenizers: Mapping[str, Tokenizer]) -> Markup:
+def _intervals(gaps: Sequence[Difference], tokenizers: Mapping[str, Tokenizer], in_groups: bool = False) -> Markup:
     """The axis has a square-root scale, so that a gap of 1% still shows beside one of 70%."""
     ends = [0, *(end for gap in gaps for end in (gap.saving, gap.low, gap.high) if end is not None)]
     low, high = _signed_root(min(ends)), _signed_root(max(ends))
@@ -59,6 +62,7 @@ def _intervals(gaps: Sequence[Difference], tokenizers: Mapping[str, Tokenizer]) 
         conclusion=conclusion,
         too_short=TOO_SHORT,
         resamples=RESAMPLES,
+        in_groups=in_groups,
     )
 
 
