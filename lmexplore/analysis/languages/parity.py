@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from lmexplore.analysis.comparison.comparison import compare
 from lmexplore.analysis.comparison.estimates import METRICS, Request, checked_request
 from lmexplore.analysis.comparison.score import Score
+from lmexplore.analysis.comparison.verdict import training_text_warnings
 from lmexplore.analysis.languages.translations import choose_reference, corpora_by_language
 from lmexplore.corpus.corpus import Corpus
 from lmexplore.support import units
@@ -90,7 +91,7 @@ class Parity(Displayed, Mapping[str, Mapping[str, float]]):
     @property
     def verdict(self) -> str:
         """A few sentences on which language needs the most tokens. Ratios that are not lossless are left out."""
-        return " ".join([finding(self), *notes(self)])
+        return " ".join([finding(self), *notes(self), *training_warnings(self)])
 
     def to_dicts(self) -> list[dict[str, Any]]:
         """Give the results as plain rows, such as `pandas.DataFrame` takes.
@@ -284,6 +285,14 @@ def notes(result: Parity) -> list[str]:
         verb = "loses" if len(lossy) == 1 else "lose"
         sentences.append(f"{units.listed(lossy)} {verb} text; those cells are marked, and not counted.")
     return sentences
+
+
+def scores_by_language(result: Parity) -> dict[str, list[Score]]:
+    return {language: [row[language].score for row in inner(result).cells.values()] for language in result.languages}
+
+
+def training_warnings(result: Parity) -> list[str]:
+    return training_text_warnings(scores_by_language(result))
 
 
 def merge_parities(result: Parity, others: Iterable[Parity], reference: str | None) -> Parity:

@@ -4,7 +4,7 @@ It encodes the corpus once, with the whole BPE, and then undoes the merges from 
 each use of its token by the two tokens that it was made from, so the counts stay exact.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -98,6 +98,8 @@ class Curve(Displayed):
     ) -> Path:
         """Write the curve as a figure, or as a table of its two ends and the powers of two between them.
 
+        The curve of an extended tokenizer runs over its added tokens, as it does in `plot`.
+
         Args:
             path: Where to write it. The ending chooses the format: .md, .tex, .csv, .svg, .pdf or .png.
             *others: More curves to set beside it.
@@ -125,9 +127,15 @@ def _request(others: Iterable[object], metric: object, by: object, intervals: ob
 
 
 def table_indexes(curve: Curve) -> list[int]:
-    """The sizes that a table lists, as indexes into the curve's arrays: both ends and the powers of two between."""
+    """The sizes that a table lists, as indexes into the curve's arrays: both ends and the powers of two between.
+
+    Over an extension, those are powers of two of the added tokens.
+    """
     least, most = int(curve.sizes[0]), int(curve.sizes[-1])
     base = inner(curve).merge_order.base_size or least  # where an extension starts
+    if (start := added_after(curve)) is not None:
+        between = (start + 2**n for n in range(32) if 32 * 2**n >= most - start)
+        return [size - least for size in sorted({least, most, *(size for size in between if least < size < most)})]
     return [size - least for size in sorted({least, base, most, *(2**n for n in range(32) if least < 2**n < most)})]
 
 
@@ -190,10 +198,21 @@ def is_extended(curve: Curve) -> bool:
     return merge_order.base_size not in (None, merge_order.max_size)
 
 
+def added_after(curve: Curve) -> int | None:
+    """For what `added_part` has cut, the size of the tokenizer that was extended."""
+    merge_order, edit = inner(curve).merge_order, inner(curve.tokenizer).metadata.edit
+    return edit.base_size if edit and is_extended(curve) and curve.sizes[0] == merge_order.base_size else None
+
+
+def as_shown(curves: Sequence[Curve]) -> list[Curve]:
+    """Extensions are shown over their added tokens, unless they share an axis with another kind of curve."""
+    return [*map(added_part, curves)] if all(map(is_extended, curves)) else [*curves]
+
+
 def added_part(curve: Curve) -> Curve:
     """An extended tokenizer's curve over its added tokens, where `rare` is of those alone. Any other is left whole."""
     merge_order, edit = inner(curve).merge_order, inner(curve.tokenizer).metadata.edit
-    if not (edit and merge_order.base_size and is_extended(curve)):
+    if not (edit and merge_order.base_size and is_extended(curve)) or curve.sizes[0] == merge_order.base_size:
         return curve
     _, rare = _undo_merges(merge_order, inner(inner(curve).score).tally.counts, curve.rare_below, edit.base_size)
     part = slice(merge_order.base_size - merge_order.min_size, None)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from lmexplore.analysis.comparison.comparison import Comparison, compare
 from lmexplore.analysis.comparison.estimates import WITH_INTERVALS, Estimate, estimates, require_groups
-from lmexplore.analysis.vocabulary.curve import Curve, curve_of, table_indexes
+from lmexplore.analysis.vocabulary.curve import Curve, added_after, added_part, curve_of, table_indexes
 from lmexplore.support.inner import inner
 
 
@@ -39,6 +39,8 @@ def series_of(curve: Curve, metrics: tuple[str, ...], by_group: bool, intervals:
             name: curve_of(score, curve.corpus.groups[name], source.merge_order, curve.rare_below)
             for name, score in inner(source.score).groups.items()
         }
+        if added_after(curve) is not None:
+            curves = {name: added_part(each) for name, each in curves.items()}
 
     @cache
     def compared() -> Comparison:

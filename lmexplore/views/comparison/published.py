@@ -26,7 +26,8 @@ def published(comparison: Comparison, request: Request, for_figure: bool = False
 
     def column(heading: str, scores: Comparison, metric: str, **labels: str) -> Column:
         found = estimates(scores, scores.corpus, metric, request.intervals and metric not in exact, baseline)
-        return Column(heading, metric, found, labels, exact=metric in exact)
+        apart = metric == "tokens_per_word" and verdict.is_unspaced(scores[0])
+        return Column(heading, metric, found, labels, exact=metric in exact, apart=apart)
 
     where = f"on {units.size(corpus.n_bytes)} of {corpus.name}"  # after a name in Arabic, the size would be reordered
     if request.by_group:
@@ -41,6 +42,8 @@ def published(comparison: Comparison, request: Request, for_figure: bool = False
     rows, remarks = rows_of(score.tokenizer for score in comparison), []
     if "saving" in metrics and baseline is not None:
         remarks.append(f"Tokens saved are a share of those of {comparison[baseline].name}.")
+    if "tokens_per_word" in metrics:
+        remarks += verdict.unspaced_note(verdict.groups_or_whole(comparison[0]))
     unlike = likeness(comparison if baseline is None else [comparison[baseline], *comparison])
     if unlike:
         rows = [replace(row, differs_in=", ".join(unlike.differences.get(row.heading, ()))) for row in rows]

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lmexplore.analysis.comparison.estimates import Request, estimates
-from lmexplore.analysis.languages.parity import Parity
+from lmexplore.analysis.comparison.verdict import is_unspaced, unspaced_note
+from lmexplore.analysis.languages.parity import Parity, scores_by_language, training_warnings
 from lmexplore.analysis.languages.ratio_intervals import WHAT_IT_NEEDS, ratio_estimates
 from lmexplore.support.atomic import Location
 from lmexplore.support.display import as_figure, as_file
@@ -38,14 +39,16 @@ def parity_figure(parity: Parity, request: Request) -> "Figure":
 def _table(parity: Parity, request: Request) -> Table:
     counts, (metric,) = inner(parity), request.metrics or ("ratio",)
     caption = f"{METRICS[metric].heading} in each language. {measured_on(parity)}"
-    table = Table(caption, "tokenizer", rows_of(counts.cells), [], request.intervals, length_warnings(parity))
+    scores, remarks = scores_by_language(parity), [*training_warnings(parity), *length_warnings(parity)]
+    if per_word := metric == "tokens_per_word":
+        remarks += unspaced_note({language: each[0] for language, each in scores.items()}, "languages")
+    table = Table(caption, "tokenizer", rows_of(counts.cells), [], request.intervals, remarks)
     if metric == "ratio":
         found = ratio_estimates(parity, request.intervals)
         del found[parity.reference]  # it is all ones
         caption = f"Tokens as a multiple of those for {parity.reference}. {measured_on(parity)}"
         table = replace(table, caption=caption, too_short=WHAT_IT_NEEDS)
     else:
-        scores = {language: [row[language].score for row in counts.cells.values()] for language in counts.texts}
         baseline = baseline_of(scores[parity.reference], None)
         found = {
             language: estimates(scores[language], text.corpus, metric, request.intervals, baseline)
@@ -54,4 +57,8 @@ def _table(parity: Parity, request: Request) -> Table:
         if metric == "saving" and baseline is not None:
             remark = f"Tokens saved are a share of those of {list(parity)[baseline]}."
             table = replace(table, remarks=[remark, *table.remarks])
-    return replace(table, columns=[Column(name, metric, each, {"language": name}) for name, each in found.items()])
+    columns = [
+        Column(name, metric, each, {"language": name}, apart=per_word and is_unspaced(scores[name][0]))
+        for name, each in found.items()
+    ]
+    return replace(table, columns=columns)

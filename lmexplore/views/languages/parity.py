@@ -8,7 +8,7 @@ import math
 from markupsafe import Markup
 
 from lmexplore.analysis.languages import sample_text
-from lmexplore.analysis.languages.parity import Parity, finding, notes
+from lmexplore.analysis.languages.parity import Parity, finding, notes, training_warnings
 from lmexplore.analysis.languages.price_table import (
     MAX_LENGTH_RATIO,
     Price,
@@ -49,7 +49,7 @@ def heat_map(parity: Parity, chosen: str | None = None) -> Markup:
         texts=counts.texts,
         notes=[measured_on(parity), *notes(parity)],
         finding=finding(parity),
-        warnings=length_warnings(parity),
+        warnings=[*training_warnings(parity), *length_warnings(parity)],
         rows=price_rows(parity),
         medians=median_ratios(parity),
         fill=_fill,

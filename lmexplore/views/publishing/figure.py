@@ -29,6 +29,7 @@ class _Bar(NamedTuple):
     metric: str
     estimate: Estimate
     cell: Cell
+    apart: bool
 
 
 def bar_figure(table: Table, axis_label: str | None) -> "Figure":
@@ -66,7 +67,7 @@ def _panels(table: Table, may_turn: bool) -> list[tuple[str, list[_Bar]]]:
             title, name = (row.heading, column.heading) if turned else (column.heading, row.heading)
             if may_turn and not column.labels:
                 title = ""  # the one column's heading is on the axis
-            bar = _Bar(name, row.colour, column.metric, estimate or Estimate(math.nan), cell)
+            bar = _Bar(name, row.colour, column.metric, estimate or Estimate(math.nan), cell, column.apart)
             panels.setdefault(down if turned else across, (title, []))[1].append(bar)
     return list(panels.values())
 
@@ -109,7 +110,10 @@ def _reach(bar: _Bar) -> list[float]:
 
 
 def _extent(bars: list[_Bar]) -> tuple[float, float]:
-    """One that loses text can have 40 bytes a token, and must not squeeze the others."""
+    """One that loses text can have 40 bytes a token, and must not squeeze the others. Nor must one that is apart."""
+    if any(bar.apart for bar in bars) and (others := [bar for bar in bars if not bar.apart]):
+        low, high = _extent(others)
+        return low, 1.1 * high
     ends = [end for bar in bars for end in _reach(bar)]
     ranked = max((end for bar in bars if not bar.cell.lossy for end in _reach(bar)), default=0)
     is_far = bars[0].metric in ("bytes_per_token", "chars_per_token") and 0 < 1.5 * ranked < max(ends)
@@ -120,6 +124,11 @@ def _scale(axes: "Axes", metric: str, low: float, high: float, for_numbers: floa
     """`for_numbers` is the share of the width that is left free on the right."""
     if metric != "ratio":
         axes.set_xlim(low * 1.04, low + ((high - low) or 1) / (1 - for_numbers))
+        left, right = axes.get_xlim()
+        if right > (most := METRICS[metric].most):  # the room for the numbers is no part of the scale
+            ticks = [tick for tick in axes.get_xticks() if left <= tick <= most + 1e-9]
+            axes.set_xticks(ticks if len(ticks) > 1 else [*ticks, most])
+            axes.spines["bottom"].set_bounds(left, most)
         return
     low, high = math.log2(low) - 0.1, max(math.log2(high), 1)
     axes.set_xscale("log", base=2)

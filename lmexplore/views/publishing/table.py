@@ -44,6 +44,7 @@ class Column:
     labels: Mapping[str, str] = field(default_factory=dict)  # what else a CSV file says of it, such as its group
     ranked: bool = True  # whether its best is marked
     exact: bool = False  # whether its intervals were left out on purpose
+    apart: bool = False  # whether it cannot be set against the others, and so must not decide a figure's scale
 
     @cached_property
     def cells(self) -> list[Cell]:

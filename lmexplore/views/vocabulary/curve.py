@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from lmexplore.analysis.comparison import verdict
 from lmexplore.analysis.comparison.score import Score
-from lmexplore.analysis.vocabulary.curve import Curve, table_indexes
+from lmexplore.analysis.vocabulary.curve import Curve, added_after, added_part, table_indexes
 from lmexplore.support import units
 from lmexplore.support.display import as_html, as_text
 from lmexplore.support.inner import inner
@@ -43,7 +43,9 @@ def warnings(curve: Curve) -> list[str]:
 
 @as_text.register
 def curve_text(curve: Curve) -> str:
+    curve = added_part(curve)
     head = f"{curve.tokenizer.name} at {units.count(len(curve.sizes), 'size')}, on {curve.corpus.name}"
+    head += "" if added_after(curve) is None else ". Only added entries count as rare"
     rows = [
         f"{curve.sizes[at]:9,} {curve.tokens[at]:14,} {curve.bytes_per_token[at]:12.2f} {curve.rare[at]:7.1%}"
         for at in table_indexes(curve)
@@ -53,6 +55,7 @@ def curve_text(curve: Curve) -> str:
 
 @as_html.register
 def curve_html(curve: Curve) -> str:
+    curve = added_part(curve)
     line = Line(curve.sizes, curve.bytes_per_token, colour_of(curve.tokenizer))
     body = render(
         "vocabulary/curve.html",
@@ -61,6 +64,7 @@ def curve_html(curve: Curve) -> str:
         warnings=warnings(curve),
         chart=line_chart("Bytes per token against vocabulary size", [line]),
         table_indexes=table_indexes(curve),
+        new_only=added_after(curve) is not None,
     )
     return standalone(body, "common/chart.css")
 

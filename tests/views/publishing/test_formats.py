@@ -188,7 +188,7 @@ def test_what_cannot_be_saved_is_refused(report, tmp_path, name, keywords, messa
 def test_a_curve_lists_where_an_extension_starts(trained, prose):
     curve = lm.vocab_curve(trained["bpe"].extend(prose.val, add=5), prose.val)
     rows = from_csv(curve.save("c.csv", metric="tokens", intervals=False))
-    assert [row["vocab_size"] for row in rows] == ["259", "512", "800", "805"]
+    assert [row["vocab_size"] for row in rows] == ["800", "801", "802", "804", "805"]
 
 
 def test_the_command_writes_each_file_that_save_does(tmp_path, trained):
