@@ -64,7 +64,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     chosen, written = [], list[Path]()
     for plan in plans:
-        chosen.append(plan.run(train) if isinstance(plan, Training) else plan)
+        chosen.append(plan.run_beside_others(train) if isinstance(plan, Training) else plan)
         if folder and isinstance(plan, Training):
             written.append(chosen[-1].save(_file_for(chosen[-1], folder, written)))
     comparison = lm.compare(chosen, scored, executor=executor, **given(arguments, READ_SPECIALS))

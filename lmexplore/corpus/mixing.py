@@ -21,6 +21,11 @@ _MOST_NAMED = 6  # a mixture's name gives the shares of this many groups
 _NEAR_ENOUGH = 0.002  # no document is cut to make up less than this fraction of a group's bytes
 _REACH = 200  # a cut moves by up to this many characters to fall between words
 _SPACE = re.compile(r"\s")
+# What `mix` puts after a corpus's name. A group's own name may hold one level of brackets.
+_DESCRIBED = re.compile(
+    r" \((?:[^()]|\([^()]*\))*"
+    r"(?:%|% and [\d,]+ more| groups in equal shares| groups with exponent [^ ()]+)(?:, with repeats)?\)"
+)
 
 
 def mix(corpus: Selection, shares: object, n_bytes: int | None, seed: int, report: Report) -> Selection:
@@ -102,6 +107,11 @@ def _checked_weights(shares: Mapping[object, object], sizes: Mapping[str, int]) 
 
 def _is_amount(value: object) -> bool:
     return isinstance(value, numbers.Real) and not isinstance(value, bool) and 0 <= float(value) < math.inf
+
+
+def without_shares(name: str) -> str:
+    """A name for a narrow place: 'train (en 50%, hi 50%)' becomes 'train mixture'."""
+    return _DESCRIBED.sub(" mixture", name)
 
 
 def _description(shares: object, fractions: Mapping[str, float]) -> str:

@@ -11,7 +11,8 @@ def section(notebook, name):
 
 
 def unfold(notebook, name):
-    section(notebook, name).locator("summary").first.click()
+    if not section(notebook, name).locator(".lmx-finding").is_visible():  # The tests share one notebook.
+        section(notebook, name).locator("summary").first.click()
     expect(section(notebook, name).locator(".lmx-finding")).to_be_visible()
     notebook.settle()
     return section(notebook, name)
@@ -70,3 +71,19 @@ def test_both_fit_800_pixels(notebook):
         notebook.tab(tab)
         notebook.settle()
         assert notebook.app.evaluate("app => app.scrollWidth - app.clientWidth") <= 1
+
+
+def test_one_click_keeps_the_size_that_is_typed_and_never_the_one_before(notebook):
+    notebook.tab("Compare")
+    sizes, before = unfold(notebook, "sizes"), notebook.python("len(app.tokenizers)")
+    keep = sizes.get_by_role("button", name="Keep this size")
+    notebook.enter("Size", 900)
+    notebook.control("Size").fill("9")
+    keep.click(delay=700)  # time for Python to refuse it, and to put 900 back
+    notebook.settle()
+    expect(sizes.get_by_role("alert")).to_contain_text("too small")
+    notebook.control("Size").fill("700")
+    keep.click(force=True)
+    expect(sizes).to_contain_text("Added bpe-700")
+    notebook.settle()
+    assert notebook.python(f"[each.name for each in app.tokenizers[{before}:]]") == ["bpe-700"]

@@ -87,6 +87,7 @@ def test_compare_sets_an_extension_beside_its_original(run, texts):
         ("train texts --group-by-file --mix en=0", "--mix en=0 gives no group any text"),
         ("train texts --group-by-file --mix -1", "as in --mix en=1,ru=1"),
         ("train texts --group-by-file --mix equal --mix-bytes 0", "--mix-bytes 0 is too small"),
+        ("train texts --group-by-file --mix equal --balance-groups", "--mix keeps different parts of them"),
         ("train texts --mix-seed 1", "Add --mix"),
         ("train texts --balance-groups", "as in en=english.txt hi=hindi.txt"),
         ("train texts --digits-from right", "such as --digits 3"),
@@ -109,6 +110,21 @@ def test_a_mistake_is_told_in_flags(run, texts, line, named):
     assert named in message
     assert not re.search(r"\w=[ .,'{]|\(\)|\b(True|False|None|lm\.\w+|vocab.size|n_bytes)\b", message)
     assert not Path("new.json").exists()
+
+
+def test_a_mixture_is_in_the_name(run, texts):
+    own = ["", " --mix equal", " --mix 0.5 --mix-seed 1", " --mix en=1,ru=2", " --mix equal --name mine"]
+    named = " ".join(f"-t 'bpe:280{flags}'" for flags in own)
+    printed = json.loads(run(f"compare texts --group-by-file {named} -t 'bpe.json --prune 280 --mix 0' --json").out)
+    *names, pruned = (each["name"] for each in printed["scores"])
+    assert names == ["bpe-280", "bpe-280-mix-equal", "bpe-280-mix-0.5-seed1", "bpe-280-mix-en1-ru2", "mine"]
+    assert pruned.endswith("-pruned-280-mix-0")
+
+
+def test_the_advice_for_a_table_by_group_works(run, texts):
+    line = "compare texts -t bpe.json --per-group -o t.md"
+    run(f"{line} {re.search('with (--[a-z-]+)', run(line, status=1).err)[1]}")
+    assert re.search(r"\| +en \| +ru \|", Path("t.md").read_text())
 
 
 def test_a_file_in_a_group_is_never_overwritten(run, files):

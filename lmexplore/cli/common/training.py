@@ -1,6 +1,7 @@
 """A tokenizer that is yet to learn from the corpus: a kind to train, or a loaded one to prune or extend."""
 
 import re
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from lmexplore.cli.common.flags import flag
 
 MIXING = {"mix": "shares", "mix_bytes": "n_bytes", "mix_seed": "seed"}  # each flag's keyword in `Corpus.mix`
 _EXTENDING = ("words", "specials", "pattern")
+_LONGEST_TAG = 24
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,13 @@ class Training:
 
     keywords: dict[str, Any]
     base: "lm.Tokenizer | None" = None
+
+    def run_beside_others(self, corpus: "lm.Corpus") -> "lm.Tokenizer":
+        """A tokenizer's own name tells its settings, but not the mixture that it learnt from."""
+        tokenizer = self.run(corpus)
+        if "mix" not in self.keywords or "name" in self.keywords:
+            return tokenizer
+        return lm.load_tokenizer(tokenizer, name=f"{tokenizer.name}-{_mixture_tag(self.keywords)}", progress=False)
 
     def run(self, corpus: "lm.Corpus") -> "lm.Tokenizer":
         keywords = {key: value for key, value in self.keywords.items() if key not in MIXING}
@@ -69,6 +78,21 @@ def to_edit(base: "lm.Tokenizer", keywords: dict[str, Any]) -> Training:
 def _check_mixing(keywords: dict[str, Any]) -> None:
     if "mix" not in keywords and (others := keywords.keys() & MIXING):
         raise lm.Error(f"{flag(min(others))} is for a mixture. Add --mix, such as --mix equal, or leave it out.")
+    if "mix" in keywords and keywords.get("balance_groups"):
+        raise lm.Error(
+            "--balance-groups needs the same text in each group, and --mix keeps different parts of them. Give a "
+            "tokenizer one of the two, as in -t 'bpe:4096 --mix equal' or -t 'bpe:4096 --balance-groups'."
+        )
+
+
+def _mixture_tag(keywords: dict[str, Any]) -> str:
+    """For a name, as in mix-equal, mix-0.3 or mix-en2-hi1. A long list of weights is replaced by a hash of it."""
+    shares = keywords["mix"]
+    if isinstance(shares, dict):
+        shares = "-".join(f"{group}{weight:g}" for group, weight in shares.items())
+        shares = shares if len(shares) <= _LONGEST_TAG else f"{zlib.crc32(shares.encode(errors='replace')):08x}"
+    others = [f"{key.removeprefix('mix_')}{keywords[key]}" for key in ("mix_bytes", "mix_seed") if key in keywords]
+    return "-".join(["mix", f"{shares:g}" if isinstance(shares, float) else str(shares), *others])
 
 
 @contextmanager

@@ -18,7 +18,7 @@ from lmexplore.support.progress import Report
 from lmexplore.tokenization.backend import Backend
 from lmexplore.tokenization.editing import pattern_advice
 from lmexplore.tokenization.editing.record import count_tokens, require_editable, training_of
-from lmexplore.tokenization.editing.resize import extended_name
+from lmexplore.tokenization.editing.resize import extended_name, pattern_tag
 from lmexplore.tokenization.merging.growing_bpe import GrowingBpe
 from lmexplore.tokenization.merging.word_counts import WordSplitter
 from lmexplore.tokenization.spec.added_tokens import checked_specials, special_token
@@ -58,7 +58,7 @@ def extend(
     edit = Edit("extend", base.name, base.vocab_size)
     metadata = replace(
         base.metadata,
-        name=name or extended_name(edit, bpe.size),
+        name=name or extended_name(edit, bpe.size) + pattern_tag(pattern),
         pattern=base.metadata.pattern if pattern is None else _pattern_name(spec, pattern),
         training=training_of(base, corpus, "extend", report),
     )

@@ -184,6 +184,13 @@ def extended_name(edit: Edit, size: int) -> str:
     return f"{edit.base}+{size - edit.base_size}"
 
 
+def pattern_tag(pattern: object) -> str:
+    """What follows an extension's name if it was given a pattern, so that it can be compared with one that was not."""
+    if pattern is None:
+        return ""
+    return f"-{pattern}" if isinstance(pattern, str) and pattern.isalnum() else "-custom"
+
+
 def resize(tokenizer: Backend, vocab_size: object) -> Backend:
     merge_order = MergeOrder(tokenizer)
     return merge_order.resized(merge_order.checked(vocab_size))

@@ -8,6 +8,7 @@ from lmexplore.analysis.comparison.comparison import Comparison
 from lmexplore.analysis.comparison.likeness import likeness
 from lmexplore.analysis.comparison.score import Score
 from lmexplore.analysis.comparison.verdict import in_rank_order
+from lmexplore.corpus.mixing import without_shares
 from lmexplore.support import units
 from lmexplore.views.common.palette import tell_apart
 from lmexplore.views.common.render import render, with_bold
@@ -62,8 +63,8 @@ def measured_on(comparison: Comparison) -> str:
 
 
 def trained_on(score: Score, comparison: Comparison) -> str:
-    """The training text's name. On 'shakespeare val', 'shakespeare train' is shortened to 'train'."""
+    """The training text's name, without a mixture's shares. On 'shakespeare val', 'shakespeare train' is 'train'."""
     if score.trained_on is None:
         return "other text"
     corpus_name, _, _ = comparison.corpus.name.rpartition(" ")
-    return score.trained_on.removeprefix(f"{corpus_name} ") if corpus_name else score.trained_on
+    return without_shares(score.trained_on.removeprefix(f"{corpus_name} ") if corpus_name else score.trained_on)

@@ -12,6 +12,7 @@ from lmexplore.batching.dataset import TokenDataset
 from lmexplore.corpus.corpus import Corpus, Splits
 from lmexplore.support.inner import inner
 from lmexplore.tokenization.chat.template import CHATML
+from lmexplore.tokenization.editing.resize import pattern_tag
 from lmexplore.tokenization.tokenizer import Tokenizer
 from lmexplore.tokenization.training.settings import checked_settings
 from lmexplore.widgets.core import large_corpus
@@ -113,7 +114,7 @@ def edit_tokenizer(recipe: Edit, base: Tokenizer, splits: Splits, mixture: Corpu
 def edited_name(recipe: Edit, base: str) -> str:
     """What to call it until it is ready. Its own name counts the tokens that were really added."""
     joint = {"extend": "+", "prune": "-pruned-", "resize": "-"}[recipe.method]
-    return recipe.name or f"{base}{joint}{recipe.size}"
+    return recipe.name or f"{base}{joint}{recipe.size}{pattern_tag(dict(recipe.options).get('pattern'))}"
 
 
 def compare(tokenizer: Tokenizer, splits: Splits) -> Call:

@@ -11,7 +11,7 @@ from lmexplore.corpus.loading.catalogue import CATALOGUE
 from lmexplore.support.errors import Error
 from lmexplore.support.inner import inner
 from lmexplore.widgets import wording
-from lmexplore.widgets.core import Actions, Form, State, draw_tab
+from lmexplore.widgets.core import Actions, Form, Given, State, draw_tab
 from lmexplore.widgets.core.choices import Load
 from lmexplore.widgets.corpus import columns, loading, options
 from lmexplore.widgets.corpus.loading import TAB
@@ -49,10 +49,21 @@ def render(state: State) -> Markup:
     )
 
 
+def _to_read_again(state: State) -> Load | None:
+    """A corpus from Python can be read again if it came straight from `load_corpus`, and was not split by hand."""
+    source = state.choices.source
+    if not isinstance(source, Given):
+        return source
+    loaded_with = inner(source.value).loaded_with
+    if loaded_with is None or isinstance(state.choices.split, Given):
+        return None
+    return Load(loaded_with[0], tuple(loaded_with[1].items()))
+
+
 def _by_file(state: State) -> bool | None:
     """Whether each file is a group, or None if that is no choice here."""
-    source, whole = state.choices.source, state.runner.value(state.plan.source)
-    if whole is None or not isinstance(source, Load) or not isinstance(source.source, str):
+    source, whole = _to_read_again(state), state.runner.value(state.plan.source)
+    if whole is None or source is None or not isinstance(source.source, str):
         return None
     keywords, files = dict(source.options), inner(whole).origin.sources
     if "group_by_file" in keywords:
@@ -63,7 +74,7 @@ def _by_file(state: State) -> bool | None:
 
 
 def _group_by_file(state: State, form: Form) -> None:
-    if isinstance(source := state.choices.source, Load):
+    if source := _to_read_again(state):
         keywords = {key: value for key, value in source.options if key != "group_by_file"}
         loading.load(state, source, keywords | ({"group_by_file": True} if form.values["by_file"] else {}))
 

@@ -16,7 +16,7 @@ from lmexplore.widgets.core import Actions, Form, State, draw, steps
 from lmexplore.widgets.core.choices import Edit, Recipe
 from lmexplore.widgets.core.jobs import key_of
 from lmexplore.widgets.core.state import Drawer
-from lmexplore.widgets.tokenization.roster import free_name
+from lmexplore.widgets.tokenization.roster import MOST_NAME_CHARS, free_name, rename
 from lmexplore.widgets.wording import in_screen_words, keywords_in
 
 OWNER = "edit"
@@ -128,13 +128,27 @@ def _add(state: State, edit: Edit) -> None:
             return  # a second press
         raise Error(f"That tokenizer is here already, as {state.name_of(same)}.")
     usual = steps.edited_name(edit, state.name_of(edit.base))
-    pattern = dict(edit.options).get("pattern")
-    if pattern or usual in state.names:
-        edit = replace(edit, name=free_name(state, f"{usual}-{pattern}" if pattern else usual))
+    if usual in state.names:
+        edit = replace(edit, name=free_name(state, usual))
     state.add_tokenizer(edit, OWNER, then=partial(_show_changes, state, edit, state.drawer))
 
 
-def _show_changes(state: State, edit: Edit, drawer_at_press: Drawer | None) -> None:
+def _with_true_name(state: State, edit: Recipe) -> Recipe:
+    """How many tokens an extension adds is known only when it is ready, so a name that was given early may be wrong."""
+    tokenizer = state.tokenizer_of(edit)
+    if not (isinstance(edit, Edit) and edit.method == "extend" and edit.name and tokenizer):
+        return edit
+    record = inner(tokenizer).metadata.edit
+    added = tokenizer.vocab_size - record.base_size if record else edit.size
+    name = steps.edited_name(replace(edit, name="", size=added), state.name_of(edit.base))
+    if added == edit.size or len(free := free_name(state, name)) > MOST_NAME_CHARS:
+        return edit
+    rename(state, edit, free)
+    return state.recipe_of(free)
+
+
+def _show_changes(state: State, edit: Recipe, drawer_at_press: Drawer | None) -> None:
+    edit = _with_true_name(state, edit)
     if state.drawer in (drawer_at_press, None):  # else the user has begun something in another
         state.drawer = Drawer(edit, "changes")
         state.notices.pop(OWNER, None)

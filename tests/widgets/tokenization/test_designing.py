@@ -105,6 +105,36 @@ def test_the_advice_about_the_pattern_has_a_button_that_works(corpus):
     assert driver.app.code().count("lm.load_tokenizer(") == 1
 
 
+def test_a_name_counts_the_tokens_that_were_added(corpus):
+    base = lm.tokenizer_from_merges([], pattern="gpt2", name="old")
+    driver = Driver(lm.explore(corpus, base, tabs=TABS))
+    driver.do("edit.extend", name="old", add="200", specials="<|x|>")
+    driver.do("edit.advice", name="old+201")
+    driver.do("sizes.open")
+    driver.do("sizes.keep", size="306")
+    driver.do("edit.extend", name="old", add="201", specials="<|z|>")
+    assert driver.names == ["old", "old+201", "old+201-o200k", "old+50-o200k", "old+202"]
+    assert from_code(driver.app.code()) == driver.app.tokenizers and driver.app.errors == []
+
+
+def test_a_folder_from_python_can_be_grouped_by_file(folder):
+    driver = Driver(lm.explore(lm.load_corpus(folder, documents="line"), [], tabs=TABS))
+    assert "Each file is a group" in driver.text("corpus")
+    driver.do("corpus.by_file", by_file=True)
+    assert {name: len(group) for name, group in driver.app.corpus.groups.items()} == {"en": 300, "hi": 40}
+    mixed = lm.load_corpus(folder, group_by_file=True).mix("equal")  # reading the folder again would undo this
+    assert "Each file" not in Driver(lm.explore(mixed, [], tabs=TABS)).text("corpus")
+
+
+@pytest.mark.parametrize(("n_groups", "shares"), [(2, "equal"), (8, "equal"), (8, 0.3), (8, "weights")])
+def test_a_table_leaves_a_mixtures_shares_to_its_tooltip(n_groups, shares):
+    texts = lm.load_corpus({f"g{n} (x)": ["some words " * (9 + n)] for n in range(n_groups)}, name="t (1)")
+    mixed = texts.mix({name: 1 + n for n, name in enumerate(texts.groups)} if shares == "weights" else shares, 9000)
+    wider = lm.tokenizer_from_merges([], pattern="gpt2", name="old").extend(mixed, 2)
+    cell = f'title="Trained on {mixed.name} (to extend old)">gpt2, t (1) mixture (to extend old)</td>'
+    assert cell in lm.compare(wider, ["words"])._repr_html_()
+
+
 def test_the_slider_runs_over_the_added_tokens(corpus, trained):
     base = trained["bpe"]
     driver = Driver(lm.explore(corpus, base, tabs=TABS))

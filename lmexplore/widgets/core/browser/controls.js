@@ -83,10 +83,19 @@ function useControls(root, kernel, actionOf) {
     if (!drawer.hidden) first?.focus(), first?.select?.();
   }
 
-  root.addEventListener("click", ({ target }) => {
+  // Pressing a button takes the focus from a box, whose value Python may refuse and put back before the click.
+  // The click means what was in the form when the press began.
+  let pressed = null;
+  root.addEventListener("pointerdown", ({ target }) => {
+    const button = target.closest("button");
+    pressed = button?.form ? { button, values: valuesOf(button.form) } : null;
+  });
+  const formValues = (button, byPointer) => (byPointer && pressed?.button === button ? pressed.values : button.form && valuesOf(button.form));
+
+  root.addEventListener("click", ({ target, detail }) => {
     const button = target.closest("button, [data-click], .lmx-cell, .lmx-run");
     const { click, toggle, set, ...values } = button?.dataset ?? {};
-    if (click) kernel.sendOnce(actionOf(button, click), { ...(button.form && valuesOf(button.form)), ...values });
+    if (click) kernel.sendOnce(actionOf(button, click), { ...formValues(button, detail > 0), ...values });
     if (button?.matches(".lmx-cell, .lmx-run") && getSelection().type !== "Range") kernel.sendLatest("batches.select", values);
     if (toggle) toggleDrawer(button);
     if (values.nudge) nudge(button.parentElement.querySelector("input"), +values.nudge);
