@@ -1,4 +1,4 @@
-"""The result cache: trained tokenizers and tallies on disk, keyed by their inputs, so that no work is done twice.
+"""The result cache: tokenizers and tallies on disk, keyed by their inputs, so that no work is done twice.
 
 An entry is a file named by its key. It is written atomically, so kernels need no lock. It starts with its own SHA-256,
 so a damaged entry counts as missing. Nothing is unpickled. If the cache cannot be written, the work goes on without it.
@@ -69,7 +69,7 @@ def save(name: str, value: Any, arrays: Sequence[NDArray[Any]] = ()) -> None:
 
 
 def clear_cache() -> int:
-    """Delete the results that were kept to save work: trained tokenizers, and the token counts of comparisons.
+    """Delete the results that were kept to save work: trained and converted tokenizers, and comparisons' counts.
 
     Downloads, and the files of a dataset that is still in use, are kept.
 
