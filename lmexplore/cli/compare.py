@@ -54,9 +54,8 @@ def run(arguments: argparse.Namespace) -> int:
     for output in outputs:
         inputs.refuse_overwriting(arguments, output)
     folder = None if arguments.save is None else as_path(arguments.save)
-    plans = tokenizers.planned(
-        arguments, arguments.tokenizer or (["bpe"] if "kind" in arguments else DEFAULT_TOKENIZERS)
-    )
+    named = arguments.tokenizer or (["bpe"] if "kind" in arguments else DEFAULT_TOKENIZERS)
+    plans = tokenizers.planned(arguments, named)
     _check_flags(arguments, trains=any(isinstance(each, Training) for each in plans))
     train, scored = _texts(arguments, outputs)
     if request.by_group:
@@ -67,6 +66,7 @@ def run(arguments: argparse.Namespace) -> int:
         chosen.append(plan.run_beside_others(train) if isinstance(plan, Training) else plan)
         if folder and isinstance(plan, Training):
             written.append(chosen[-1].save(_file_for(chosen[-1], folder, written)))
+    tokenizers.require_own_names(named, chosen)
     comparison = lm.compare(chosen, scored, executor=executor, **given(arguments, READ_SPECIALS))
     notes = [f"{each.name}: {each.note}" for each in chosen if each.note]
     if arguments.json:

@@ -55,5 +55,5 @@ def _save(arguments: argparse.Namespace) -> int:
     if arguments.json:
         print_json({"output": str(target), "bytes": target.stat().st_size})
     else:
-        print_text(f"Wrote {target} ({units.size(target.stat().st_size)}). Open it in a browser, and type.")
+        print_text(f"Wrote {target} ({units.size(target.stat().st_size)}). Open it in a browser.")
     return 0

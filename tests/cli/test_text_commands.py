@@ -144,6 +144,28 @@ def test_show_writes_a_playground(files, run):
     assert (files / "page.html").read_bytes() == page
 
 
+def test_show_warns_of_a_tokenizer_that_the_playground_cannot_run(files, run):
+    lm.train_tokenizer(["hello"] * 2, "bpe", 260, pattern=r"(\w)\1|\w+", name="twins").save("twins.json")
+    ran = run("show -t twins.json --text hi -o page.html")
+    assert r"warning: The page cannot run 'twins': its pattern has the back-reference \1," in ran.err
+    assert "Wrote page.html" in ran.out and "type" not in ran.out
+
+
+@pytest.mark.parametrize(
+    ("command", "first", "second", "advised"),
+    [
+        ("show --text a", "byte.json", "'my copy.json'", "'my copy.json --name my-copy'"),
+        ("show --text a", "byte.json", "byte.json", "'byte.json --name byte-2'"),
+        ("show --text a", "'byte.json --name x'", "'bpe.json --name x'", "'bpe.json --name bpe'"),
+        ("compare a.txt --all", "byte.json", "'my copy.json'", "'my copy.json --name my-copy'"),
+    ],
+)
+def test_the_advice_on_equal_names_works(files, run, command, first, second, advised):
+    (files / "my copy.json").write_bytes((files / "byte.json").read_bytes())
+    assert run(f"{command} -t {first} -t {second}", status=1).err.endswith(f" -t {advised}.\n")
+    run(f"{command} -t {first} -t {advised}")
+
+
 def test_tiny_shakespeare_is_counted_without_torch(mirror, hub):
     command = [
         sys.executable,

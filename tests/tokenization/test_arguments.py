@@ -52,6 +52,8 @@ def test_a_table_of_characters_is_one_tokenizer():
         ({"mine": HUGS}, "Give a list"),
         ([], "No tokenizer"),
         ([HUGS, HUGS], "Two tokenizers are called 'hugs'"),
+        (["bpe"], r"'bpe' is a kind of tokenizer.*lm\.train_tokenizer\(corpus, 'bpe'\)"),
+        ("Unigram:300", r"lm\.train_tokenizer\(corpus, 'unigram'\)"),
         (None, "None is not a tokenizer"),
     ],
 )

@@ -32,7 +32,7 @@ _PHRASES = {
     r", or the text itself in a list": ", or - for stdin",
     r"(?<=a regular expression, or )None": "none",
     r"(?<=its number, or )False for none": "--no-header if there is none",
-    r"name= when training or loading": "--name inside its quotes, as in -t 'bpe:4096 --name other'",
+    r"name= when training or loading": "--name inside the quotes of its -t",
     r"(?<=start )Python": "lmexplore",
     r"(?<=The settings are )[\w, ]+": "the flags of `lmexplore train`",
     r"; (?:splits|tokenizer|comparison)[.\[][^;]*?(?=\.(?:\s|$))": "",

@@ -5,6 +5,8 @@ import os
 import re
 import shlex
 from collections.abc import Sequence
+from itertools import chain, count
+from pathlib import Path
 from typing import Any, NoReturn
 
 import lmexplore as lm
@@ -31,8 +33,6 @@ def add_loaded(parser: Any, several: bool = False, required: bool = True) -> Non
 
 
 def loaded(arguments: argparse.Namespace) -> "list[lm.Tokenizer]":
-    from lmexplore.tokenization.arguments import as_tokenizers
-
     for each in arguments.tokenizer:
         source, own = _split(each)
         if _kind_and_size(source) or own.keys() & EDITING:
@@ -40,9 +40,21 @@ def loaded(arguments: argparse.Namespace) -> "list[lm.Tokenizer]":
                 f"-t {shlex.quote(each)} has to be trained, and `{arguments.command}` trains nothing. First run "
                 f"`lmexplore train CORPUS -t {shlex.quote(each)} -o tokenizer.json`, and then use -t tokenizer.json."
             )
-    tokenizers = as_tokenizers(planned(arguments, arguments.tokenizer))
+    tokenizers = [each for each in planned(arguments, arguments.tokenizer) if not isinstance(each, Training)]
+    require_own_names(arguments.tokenizer, tokenizers)
     say_notes(tokenizers)
     return tokenizers
+
+
+def require_own_names(named: Sequence[str], tokenizers: "Sequence[lm.Tokenizer]") -> None:
+    """If two have one name, the advice is the second one's -t with a name that is free."""
+    names = [each.name for each in tokenizers]
+    for place, name in enumerate(names):
+        if name in names[:place]:
+            stem = re.sub(r"\W+", "-", Path(_split(named[place])[0]).stem).strip("-")[:40] or "other"
+            free = next(each for each in chain([stem], (f"{stem}-{n}" for n in count(2))) if each not in names)
+            renamed = re.sub(r" --name[ =][\w.+-]+(?= |$)", "", named[place]) + f" --name {free}"
+            raise lm.Error(f"Two tokenizers are called {name!r}. Give one another name: -t {shlex.quote(renamed)}.")
 
 
 def only_one(arguments: argparse.Namespace) -> argparse.Namespace:
@@ -101,7 +113,7 @@ def _split(named: str) -> tuple[str, dict[str, Any]]:
 
 def _kind_and_size(source: str) -> dict[str, Any] | None:
     """None if it names something to load."""
-    from lmexplore.tokenization.training.settings import KINDS
+    from lmexplore.tokenization.spec.metadata import KINDS
 
     kind, colon, size = source.partition(":")
     if kind.lower() in KINDS and size and not size.isdecimal():

@@ -24,6 +24,11 @@ _REPEAT = regex.compile(r"(?P<times>[*+?])(?P<mode>[?+])?|(?P<times>\{\d+,\d*\})
 # Without regard to case, "ss" also matches ß, and "fi" matches ﬁ. Otherwise one letter matches one character.
 _CASELESS = regex.compile(r"(?:(?!s[st]|f[fil])[a-z' |]|\[[a-z]+\])*(?=\))", regex.IGNORECASE | regex.ASCII)
 _CODE_IN_A_SET = regex.compile(r"\\x\{([0-9A-Fa-f]+)\}")
+_NAMED_FAULTS = {
+    "the back-reference": regex.compile(r"\\[1-9](?!\d)|\\k(?:<[^>]*>|'[^']*')"),
+    "the named group": regex.compile(r"\(\?(?:<\w+>|'\w+')"),
+    "the flag": regex.compile(r"\(\?(?!i:)[a-zA-Z-]+[:)]"),
+}
 _CONTROLS = dict(zip("tnrfv", "\t\n\r\f\v", strict=True))
 _ANCHORS = {r"\A": "^", r"\z": "$", r"\Z": r"(?=\n?$)", "^": r"(?:^|(?<=\n)(?!$))", "$": r"(?=\n|$)"}
 
@@ -50,7 +55,9 @@ class _Reader:
 
     def refuse(self, start: int | None = None) -> NoReturn:
         rest = self.pattern[self.at if start is None else start :]
-        raise CannotRun(f"its pattern has {rest[:12]}{'…' * (len(rest) > 12)}, which a browser may read differently")
+        named = (f"{name} {found[0]}" for name, fault in _NAMED_FAULTS.items() if (found := fault.match(rest)))
+        part = next(named, rest[:12] + "…" * (len(rest) > 12))
+        raise CannotRun(f"its pattern has {part}, which a browser may read differently")
 
     def alternatives(self) -> _Part:
         choices: list[list[_Part]] = [[]]

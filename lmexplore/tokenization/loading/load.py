@@ -24,7 +24,7 @@ from lmexplore.tokenization.loading.objects import (
     tokenizers_object,
 )
 from lmexplore.tokenization.spec.added_tokens import special_token
-from lmexplore.tokenization.spec.metadata import checked_name
+from lmexplore.tokenization.spec.metadata import KINDS, checked_name
 from lmexplore.tokenization.spec.vocabulary import MOST_ENTRIES
 from lmexplore.tokenization.tokenizer import Tokenizer
 
@@ -107,6 +107,11 @@ def _load(source: object, given: Given, report: Report) -> Backend:
     is_local = path.parent.name and path.suffix[1:].isalpha() and os.path.isdir(path.parent)  # noqa: PTH112
     if isinstance(source, str) and HUB_ID.fullmatch(source) and not is_local:
         return load_file(hub_tokenizer(source, report), source.rpartition("/")[2], given, report)
+    if (kind := str(source).lower().partition(":")[0]) in KINDS:
+        raise Error(
+            f"{quote(str(source))} is a kind of tokenizer, which has to be trained. "
+            f"Get one from lm.train_tokenizer(corpus, {kind!r})."
+        )
     family = family_called(str(source))
     guess = f" For {family.name}, give {family.source!r}." if family else suggest(source, USUAL_NAMES)
     raise Error(

@@ -8,6 +8,7 @@ from lmexplore.support.errors import Error, quote, valid_text
 
 KEY = "lmexplore"
 FORMAT = 1
+KINDS = ("bpe", "wordpiece", "unigram", "word", "char", "byte")  # that can be trained
 
 
 @dataclass(frozen=True)

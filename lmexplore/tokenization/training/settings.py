@@ -11,6 +11,7 @@ from typing import Any
 
 from lmexplore.support.errors import Error, choice, plain, quote, suggest, valid_text, whole_number
 from lmexplore.tokenization.spec.added_tokens import checked_specials
+from lmexplore.tokenization.spec.metadata import KINDS
 from lmexplore.tokenization.spec.patterns import (
     MOST_DIGITS,
     PATTERNS,
@@ -24,7 +25,6 @@ from lmexplore.tokenization.spec.regex_dialect import checked_pattern
 from lmexplore.tokenization.spec.steps import Steps
 from lmexplore.tokenization.spec.vocabulary import MOST_ENTRIES
 
-KINDS = ("bpe", "wordpiece", "unigram", "word", "char", "byte")
 SUBWORD = ("bpe", "wordpiece", "unigram")
 UNIGRAM_TRAINERS = ("tokenizers", "sentencepiece")
 DEFAULT_SIZE = 4096

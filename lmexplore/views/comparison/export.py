@@ -64,7 +64,7 @@ def report_file(comparison: Comparison, suffix: str, request: Request) -> File:
     return file_of(suffix, lambda: published(comparison, request), lambda: published_figure(comparison, request))
 
 
-def report_page(comparison: Comparison, view: TokenView | None = None) -> bytes:
+def report_page(comparison: Comparison, view: TokenView | None = None, show_ids: bool = False) -> bytes:
     """The whole report with a playground, which opens with `view` or else with the start of the scored text."""
     if view is None:
         sample = "".join(inner(comparison.corpus).char_range(0, _SAMPLE_CHARS, ""))
@@ -72,7 +72,7 @@ def report_page(comparison: Comparison, view: TokenView | None = None) -> bytes:
     body = render(
         "comparison/export.html",
         table=comparison_table(comparison),
-        playground=playground(view),
+        playground=playground(view, show_ids),
         folds=folds(comparison, find_passages=True, at_once=False),
     )
     title = f"Tokenizers compared on {comparison.corpus.name}"

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from lmexplore.support.atomic import Location, write_file
+from lmexplore.support.atomic import Location
 from lmexplore.support.display import as_file
-from lmexplore.support.errors import Error
+from lmexplore.support.errors import Error, quote
 from lmexplore.support.inner import inner
 from lmexplore.tokenization.browser import CannotRun
 from lmexplore.tokenization.browser.program import program_of, vocabulary_of
@@ -20,6 +20,7 @@ from lmexplore.views.common.palette import UNKNOWN_FILL, tell_apart
 from lmexplore.views.common.render import ROOT_CLASSES, render
 from lmexplore.views.common.sample_texts import EXAMPLES
 from lmexplore.views.playground.one_file import joined, packed, page_path, whole_page
+from lmexplore.views.publishing.files import File, write
 from lmexplore.views.tokenization.tokens import MOST_CHARS, TokenView
 
 _KINDS = {"bpe": "BPE", "wordpiece": "WordPiece", "unigram": "Unigram"}
@@ -39,30 +40,44 @@ class _Row(NamedTuple):
 
 @as_file.register
 def save_playground(view: TokenView, path: Location) -> Path:
-    target = page_path(path)
-    write_file(target, playground_page(view))
-    return target
+    return write(page_path(path), playground_page(view))
 
 
-def playground_page(view: TokenView) -> bytes:
-    body = render("playground/playground_page.html", playground=playground(view))
-    return whole_page("Tokenizer playground", body, playground_script())
+def playground_page(view: TokenView, show_ids: bool = False) -> File:
+    """The page, and a warning if there are tokenizers that it cannot run."""
+    rows = _rows(view)
+    body = render("playground/playground_page.html", playground=_drawn(view, rows, show_ids))
+    return whole_page("Tokenizer playground", body, playground_script()), _warning(rows)
+
+
+def _warning(rows: list[_Row]) -> str | None:
+    reasons = [f"The page cannot run {quote(row.tokenizer.name)}: {row.reason}." for row in rows if row.reason]
+    outcome = "Its row shows" if len(reasons) == 1 else "Their rows show"
+    return " ".join([*reasons, f"{outcome} only the saved text, whatever the reader types."]) if reasons else None
 
 
 def playground_script() -> str:
     return f"{LIVE_SCRIPT}\n{joined('playground/page/playground.js')}"
 
 
-def playground(view: TokenView) -> Markup:
+def playground(view: TokenView, show_ids: bool = False) -> Markup:
     """The box and the rows, for a page that `whole_page` makes with `playground_script`."""
+    return _drawn(view, _rows(view), show_ids)
+
+
+def _rows(view: TokenView) -> list[_Row]:
     tell_apart(view.tokenizers)
-    rows = [_row(each, view) for each in view.tokenizers]
-    saved = {"text": view.text, "readSpecials": view.read_specials, "mostChars": MOST_CHARS}
+    return [_row(each, view) for each in view.tokenizers]
+
+
+def _drawn(view: TokenView, rows: list[_Row], show_ids: bool) -> Markup:
+    saved = {"text": view.text, "readSpecials": view.read_specials, "showIds": show_ids, "mostChars": MOST_CHARS}
     return render(
         "playground/playground.html",
         classes=ROOT_CLASSES,
         view=view,
         rows=rows,
+        show_ids=show_ids,
         kinds=_KINDS,
         examples=EXAMPLES,
         special=next((each.specials[0] for each in view.tokenizers if each.specials), None),

@@ -36,7 +36,8 @@ class TokenView(Displayed):
     def save(self, path: Location) -> Path:
         """Write a playground: one web page in which anyone can type into these tokenizers, with no Python or network.
 
-        The page holds their whole vocabularies. One that a browser cannot run is drawn on this text, with the reason.
+        The page holds their whole vocabularies. One that a browser cannot run is drawn on this text only, and a
+        warning says why.
 
         Args:
             path: the file to write, ending in .html.

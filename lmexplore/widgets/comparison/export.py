@@ -55,12 +55,12 @@ class Export(Section, name="export", tab="compare", title="Export", aside="a tab
         name = " ".join(["comparison", comparison.corpus.name, *request.metrics, *["by group"] * request.by_group])
         if suffix == ".html":
             typed = _typed(state)
-            return self._save(state, what, name, suffix, typed, lambda: (report_page(comparison, typed), None))
+            return self._save(state, what, name, suffix, typed, lambda: (report_page(comparison, *typed), None))
         return self._save(state, what, name, suffix, request, partial(report_file, comparison, suffix, request))
 
     def on_playground(self, state: State, form: Form) -> Self:
         typed = _typed(state)
-        return self._save(state, "a playground", "playground", ".html", typed, lambda: (playground_page(typed), None))
+        return self._save(state, "a playground", "playground", ".html", typed, partial(playground_page, *typed))
 
     def _save(self, state: State, what: str, name: str, suffix: str, asked: Hashable, make: Callable[[], File]) -> Self:
         """`asked` is whatever else decides the file's content, beside the scores."""
@@ -82,8 +82,9 @@ def _whole(state: State) -> Comparison:
     return state.comparison
 
 
-def _typed(state: State) -> TokenView:
-    return tokens_by_rank(_whole(state), state.text, state.choices.read_specials)
+def _typed(state: State) -> tuple[TokenView, bool]:
+    """The text box's rows, and whether they show ids."""
+    return tokens_by_rank(_whole(state), state.text, state.choices.read_specials), state.choices.show_ids
 
 
 def _has_groups(state: State) -> bool:

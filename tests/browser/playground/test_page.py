@@ -4,7 +4,7 @@ import base64
 import json
 import re
 import zlib
-from urllib.parse import quote
+from urllib.parse import parse_qs, quote
 
 import pytest
 from bs4 import BeautifulSoup
@@ -14,6 +14,7 @@ from tokenizers import pre_tokenizers
 import lmexplore as lm
 from lmexplore.views.common.sample_texts import EXAMPLES
 from lmexplore.views.playground.one_file import packed
+from lmexplore.views.playground.playground import playground_page
 from tests.browser.playground.makers import LINES, built, made
 
 slow = pytest.mark.slow
@@ -69,7 +70,7 @@ def test_a_student_types_slides_and_shares_a_link(open_file, saved, three):
     page.get_by_label("Read special tokens").check()
     assert page.get_by_role("slider").count() == 1
     page.get_by_role("slider").press("PageDown")
-    size = int(re.match(r"(\d+) of 420 entries", page.locator("[data-size]").first.text_content())[1])
+    size = int(page.get_by_label("Exact size").input_value())
     smaller = lm.load_tokenizer(three[0].resize(size), name=three[0].name)
     check_rows(page, text, [smaller, *three[1:]], read_specials=True)
     assert page.locator("[data-merge] bdi").all_text_contents() == [each.decode() for each in smaller.merges[-1]]
@@ -85,6 +86,94 @@ def test_a_student_types_slides_and_shares_a_link(open_file, saved, three):
 
 
 @slow
+@pytest.mark.parametrize("start", [TEXT, ""])
+def test_reset_can_be_undone(open_file, three, tmp_path, start):
+    page = open_file(lm.show_tokens(start, three).save(tmp_path / "page.html"))
+    size = page.get_by_label("Exact size")
+    page.get_by_label("Text to tokenize").fill("my essay")
+    size.fill("333")
+    page.get_by_role("button", name="Reset").dblclick()
+    check_rows(page, start, three)
+    page.get_by_role("button", name="Undo reset").click()
+    check_rows(page, "my essay", three[1:])
+    expect(size).to_have_value("333")
+    page.get_by_role("button", name="Reset").click()
+    check_rows(page, start, three)
+    page.keyboard.press("Control+z")
+    check_rows(page, "my essay", three)
+
+
+@slow
+def test_a_reset_of_many_lines_can_be_undone(open_file, three, tmp_path):
+    text, mine = "a\n" * 200, "b\r\n" * 200
+    page = open_file(lm.show_tokens(text, three).save(tmp_path / "page.html"), f"#text={quote(mine)}")
+    for button, expected in (("Reset", text), ("Undo reset", mine)):
+        page.get_by_role("button", name=button).click()
+        check_rows(page, expected, three)
+
+
+@slow
+def test_a_bpe_takes_an_exact_size(open_file, saved, three):
+    page, bpe = open_file(saved), three[0]
+    box = page.get_by_label("Exact size")
+    box.select_text()
+    page.keyboard.type("377")
+    check_rows(page, TEXT, [lm.load_tokenizer(bpe.resize(377), name=bpe.name)])
+    box.press("ArrowUp")
+    page.wait_for_url("**=378")
+    assert page.locator("[data-merge] bdi").all_text_contents() == [
+        each.decode() for each in bpe.resize(378).merges[-1]
+    ]
+    for typed, size in (("", 378), ("1e9", 420), ("300.4", 300), ("-5", 420 - len(bpe.merges))):
+        box.fill(typed)
+        box.press("Enter")
+        expect(box).to_have_value(str(size))
+
+
+@slow
+def test_a_link_never_ends_in_punctuation_and_keeps_the_switches(open_file, three, tmp_path):
+    path = tmp_path / "page.html"
+    path.write_bytes(playground_page(lm.show_tokens("a", three), show_ids=True)[0])
+    page = open_file(path)
+    expect(page.locator(".lmx-text").first).to_have_text(str(*three[0].encode("a")))
+    expect(page.get_by_role("button", name="Reset")).to_be_disabled()
+    page.get_by_label("Show ids").uncheck()
+    for text in (f"Is it ok (really)?{end}" for end in ".*_- )"):
+        page.get_by_label("Text to tokenize").fill(text)
+        check_rows(page, text, three)
+        link = copied(page, re.compile("Copy link|Copied"))
+        assert link[-1].isalnum() and parse_qs(link.partition("#")[2]) == {"ids": ["0"], "text": [text]}
+    check_rows(open_file(path, link.removeprefix(path.as_uri())), text, three)
+
+
+@slow
+@pytest.mark.parametrize("width", [375, 600, 1280])
+def test_a_row_names_its_last_merge_and_says_when_it_has_more(open_file, saved, width):
+    page = open_file(saved, viewport=TALL | {"width": width})
+    box, cue = page.get_by_label("Text to tokenize"), page.locator("[data-more]").first
+    expect(page.locator("[data-merge]")).to_be_visible()
+    expect(cue).to_be_hidden()
+    box.fill("학생\n" * 20)
+    box.blur()
+    for top, expected in ((0, True), (9999, False), (0, True)):
+        page.locator(".lmx-text").first.evaluate("(row, top) => row.scrollTop = top", top)
+        expect(cue).to_be_visible(visible=expected)
+    box.fill("short")
+    expect(cue).to_be_hidden()
+
+
+@slow
+def test_a_line_end_in_a_notebook_s_replay_leaves_the_next_space(chromium):
+    page, gaps = chromium.new_page(), []
+    for char in "a\n":
+        page.set_content(lm.replay_merges({f"{char}b": 2}, pattern=None)[0]._repr_html_())
+        left, right = (each.bounding_box() for each in page.locator(".lmx-merge .lmx-pair .lmx-piece").all())
+        gaps.append(right["x"] - left["x"] - left["width"])
+    page.close()
+    assert gaps[1] == pytest.approx(gaps[0], abs=0.5)
+
+
+@slow
 def test_it_works_from_the_keyboard(open_file, saved, three):
     page = open_file(saved)
     press, tip = page.keyboard.press, page.locator(".lmx-tip")
@@ -93,7 +182,7 @@ def test_it_works_from_the_keyboard(open_file, saved, three):
     check_rows(page, EXAMPLES["Numbers"], three)
     for key in ["Tab"] * 5 + ["Control+z"]:
         press(key)
-    check_rows(page, TEXT.replace("\r", ""), three)
+    check_rows(page, TEXT, three)
     press("Control+a")
     page.keyboard.type("the object")
     check_rows(page, "the object", three)
@@ -148,7 +237,7 @@ def test_an_extended_bpe_slides_over_its_new_tokens(open_file, tmp_path):
     page = open_file(lm.show_tokens(text, wider).save(tmp_path / "page.html"), f"#size:{quote(wider.name)}=421")
     check_rows(page, text, [lm.load_tokenizer(wider.resize(421), name=wider.name)])
     page.get_by_role("slider").press("ArrowRight")
-    expect(page.locator("[data-size]")).to_have_text(f"{base.vocab_size + 2} of {wider.vocab_size} entries")
+    expect(page.get_by_label("Exact size")).to_have_value(f"{base.vocab_size + 2}")
 
 
 @slow
@@ -168,7 +257,8 @@ def test_tokens_names_and_text_stay_text(open_file, tmp_path):
 
 def test_a_tokenizer_that_cannot_run_or_fails_its_check_stays_on_the_saved_text(open_file, three, tmp_path):
     odd = lm.load_tokenizer(built(None, pre_tokenizers.UnicodeScripts())(), name="scripts")
-    path = lm.show_tokens("the object", [odd, *three[:2]]).save(tmp_path / "page.html")
+    with pytest.warns(UserWarning, match="cannot run 'scripts'"):
+        path = lm.show_tokens("the object", [odd, *three[:2]]).save(tmp_path / "page.html")
     data = BeautifulSoup(path.read_bytes(), "html.parser").select_one("[data-packed]").text
     damaged = json.loads(zlib.decompress(base64.b64decode(data)))
     damaged["tokenizers"][1]["program"]["preTokenizers"].insert(0, {"type": "prepend", "content": " "})
@@ -180,7 +270,7 @@ def test_a_tokenizer_that_cannot_run_or_fails_its_check_stays_on_the_saved_text(
     check_rows(page, "the object", [odd, three[0]])
     notes = page.get_by_role("group", name="Tokens of the saved text").locator("[data-note]")
     expect(notes).to_contain_text(["a pre-tokenizer of the type UnicodeScripts", "did not get the ids that Python"])
-    assert page.get_by_role("slider").count() == 0
+    assert page.get_by_role("slider").count() == page.get_by_role("spinbutton").count() == 0
     page.locator(".lmx-token").first.hover()
     assert page.locator(".lmx-row:has(.lmx-marked)").count() == 1
 
@@ -211,6 +301,7 @@ def test_a_saved_replay_plays(open_file, tmp_path):
     page = open_file(replay.save(tmp_path / "bpe.html"), "#merge=1")
     finding, number = page.locator(".lmx-finding"), page.get_by_label("Merge number")
     expect(finding).to_have_text("Merge 1 joins u + g into ug, a pair that occurs 20 times.")
+    expect(page.locator(".lmx-key")).to_contain_text("A box such as C3 is one byte")
     page.get_by_role("button", name="Previous merge").dblclick()
     expect(finding).to_contain_text("Before any merge")
     page.get_by_role("slider").press("ArrowRight")

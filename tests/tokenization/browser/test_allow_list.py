@@ -15,9 +15,9 @@ from tests.browser.playground.makers import plain
 @pytest.mark.parametrize(
     ("pattern", "quoted"),
     [
-        (r"(a)\1", r"\1"),
-        (r"x(?<name>a)", "(?<name>a)"),
-        (r"(?i)a", "(?i)a"),
+        (r"(\w)\1|\w+", r"the back-reference \1"),
+        (r"x(?<name>a)", "the named group (?<name>"),
+        (r"(?i)a", "the flag (?i)"),
         (r"(?i:ss)", "(?i:ss)"),  # it matches ß
         (r"a\X", r"\X"),
         (r"a{2}?", "?"),

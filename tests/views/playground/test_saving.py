@@ -13,6 +13,13 @@ def test_a_page_needs_a_name_that_a_browser_opens(trained, tmp_path):
     assert not any(tmp_path.iterdir())
 
 
+def test_saving_warns_of_each_tokenizer_that_the_page_cannot_run(trained, tmp_path):
+    odd = [lm.train_tokenizer(["hello"] * 2, "bpe", 260, pattern=r"(\w)\1|\w+", name=name) for name in "ab"]
+    with pytest.warns(UserWarning, match=r"run 'a': .*back-reference.*run 'b': .*only the saved text") as caught:
+        assert lm.show_tokens("hi", [*odd, trained["byte"]]).save(tmp_path / "page.html").is_file()
+    assert [each.filename for each in caught] == [__file__] and "byte" not in str(caught[0].message)
+
+
 def test_a_replay_with_no_merge_or_too_many_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(player, "MOST_SAVED_STEPS", 2)
     with pytest.raises(lm.Error, match="no pair to merge"):

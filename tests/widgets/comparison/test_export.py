@@ -23,6 +23,7 @@ def test_it_writes_what_save_does_once_and_over_nothing(driver, tmp_path, suffix
 
 def test_the_report_and_the_playground_open_with_the_typed_text(driver, tmp_path):
     driver.app.text = "typed <here>"
+    driver.do("compare.switch", ids=True, specials=True)
     driver.do("export.save", suffix=".html")
     for _ in range(2):
         driver.do("export.playground")
@@ -30,6 +31,8 @@ def test_the_report_and_the_playground_open_with_the_typed_text(driver, tmp_path
     report, playground = (BeautifulSoup(path.read_bytes(), "html.parser") for path in sorted(tmp_path.iterdir()))
     for page in (report, playground):
         assert page.textarea.text.strip() == "typed <here>"
+        assert [each["name"] for each in page.select(".lmx-playground [checked]")] == ["ids", "specials"]
+        assert "A small number counts" in page.select_one(".lmx-key").text
         assert len(page.select(".lmx-playground .lmx-row")) == len(driver.app.comparison)
     assert report.select(".lmx-scores") and not playground.select(".lmx-scores")
 

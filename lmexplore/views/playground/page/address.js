@@ -6,7 +6,8 @@ export const readAddress = () => new URLSearchParams(location.hash.slice(1));
 
 export function addressWith(values) {
   const address = new URL(location.href);
-  address.hash = new URLSearchParams(values).toString();
+  // Mail and chat programs leave a last punctuation mark out of a link. A plus stands for a space.
+  address.hash = `${new URLSearchParams(values)}`.replace(/[*._+-]$/, (mark) => (mark === "+" ? "%20" : `%${mark.charCodeAt().toString(16).toUpperCase()}`));
   return address.href;
 }
 

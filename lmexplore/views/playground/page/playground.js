@@ -8,6 +8,10 @@ import { openRow } from "./row.js";
 import { start } from "./unpack.js";
 import { count, digits } from "./wording.js";
 
+const MOST_TYPED_LINES = 50; // Chromium takes seconds to type hundreds. Undo reset works for any number.
+
+const asInBox = (text) => text.replace(/\r\n?/g, "\n");
+
 function findingOf(text, rows) {
   const counts = rows.flatMap(({ ids }) => ids?.length ?? []);
   const size = `${count([...text].length, "character")} in ${count(utf8(text).length, "byte")}`;
@@ -31,6 +35,7 @@ function openPlayground(root, saved) {
   savedGroup.parentElement.hidden = running.length === rows.length;
   liveGroup.hidden = !running.length;
   let text, typed; // The box cannot hold the text alone, since it turns each carriage return into a newline.
+  let beforeReset = null;
 
   function setText(value) {
     text = value.toWellFormed();
@@ -43,22 +48,25 @@ function openPlayground(root, saved) {
     const limit = `The text has ${count([...text].length, "character")}, and at most ${digits(saved.mostChars)} are drawn. Shorten it.`;
     const isAsSaved = text === saved.text && readSpecials.checked === saved.readSpecials;
     find("[data-finding]").innerHTML = typed ? findingOf(text, isAsSaved ? rows : running) : limit;
-    reset.disabled = !state().length;
+    const isChanged = state().length > 0, undoes = !isChanged && beforeReset;
+    reset.disabled = !isChanged && !undoes;
+    reset.textContent = undoes ? "Undo reset" : "Reset";
+    reset.title = undoes ? "Bring back your text, your switches and the sizes" : "Go back to the page as it was saved";
     pointAgain();
   }
 
   // Only what differs from the page as it was saved.
   function state() {
     const values = running.flatMap(({ name, slider }) => (slider?.smaller() ? [[`size:${name}`, slider.smaller()]] : []));
-    if (showIds.checked) values.push(["ids", 1]);
+    if (showIds.checked !== saved.showIds) values.push(["ids", +showIds.checked]);
     if (readSpecials.checked !== saved.readSpecials) values.push(["specials", +readSpecials.checked]);
     return text === saved.text ? values : [...values, ["text", text]];
   }
 
   function restore(values) {
     setText(values.get("text") ?? saved.text);
-    box.value = text;
-    showIds.checked = values.get("ids") === "1";
+    if (box.value !== asInBox(text)) box.value = text; // which makes the browser forget what to undo
+    showIds.checked = values.has("ids") ? values.get("ids") === "1" : saved.showIds;
     readSpecials.checked = values.has("specials") ? values.get("specials") === "1" : saved.readSpecials;
     for (const { name, slider } of running) slider?.set(values.get(`size:${name}`));
     draw(rows);
@@ -74,7 +82,7 @@ function openPlayground(root, saved) {
     root.ariaBusy = true;
     requestAnimationFrame(() => {
       root.ariaBusy = false;
-      setText(box.value);
+      setText([text, saved.text].find((each) => asInBox(each) === box.value) ?? box.value);
       if (box.matches(":focus")) followCaret();
       draw(running);
       remember();
@@ -83,18 +91,27 @@ function openPlayground(root, saved) {
   document.addEventListener("selectionchange", () => box.matches(":focus") && followCaret());
   box.addEventListener("blur", () => page.live.follow(null));
   for (const each of [showIds, readSpecials]) each.addEventListener("change", () => (draw(rows), remember()));
-  reset.addEventListener("click", () => (restore(new Map()), remember(), liveGroup.focus({ preventScroll: true })));
+  reset.addEventListener("click", ({ detail }) => {
+    if (detail > 1) return; // a double click acts once
+    const now = state(), values = new Map(now.length ? [] : beforeReset);
+    beforeReset = now.length ? now.map(([key, value]) => [key, `${value}`]) : null;
+    const next = values.get("text") ?? saved.text;
+    if (next.split("\n").length <= MOST_TYPED_LINES) typeInto(box, next, reset);
+    restore(values);
+    remember();
+  });
   find("[data-link]").addEventListener("click", ({ target }) => copyText(addressWith(state()), target));
-  for (const button of root.querySelectorAll("[data-example]")) button.addEventListener("click", () => typeInto(box, button));
+  for (const button of root.querySelectorAll("[data-example]")) button.addEventListener("click", () => typeInto(box, button.dataset.example, button));
 }
 
 // Unlike setting its value, this can be undone with Ctrl+Z. Only a mouse leaves the focus in the box: a phone's keyboard
 // would cover the rows, and Tab should go on to the next example.
-function typeInto(box, button) {
+function typeInto(box, text, button) {
+  if (box.value === asInBox(text)) return;
   box.inputMode = "none";
   box.focus({ preventScroll: true });
   box.select();
-  document.execCommand("insertText", false, button.dataset.example);
+  document.execCommand(text ? "insertText" : "delete", false, asInBox(text));
   if (!matchMedia("(pointer: fine)").matches || button.matches(":not(:hover)")) button.focus({ preventScroll: true });
   box.inputMode = "";
 }

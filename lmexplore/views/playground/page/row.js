@@ -7,6 +7,8 @@ import { graphemesOf, painterOf } from "./painter.js";
 import { sizeSlider } from "./slider.js";
 import { count, digits } from "./wording.js";
 
+const SLACK_PX = 8; // less than this hides only the space under the last line
+
 // The encoder, if it gives the ids that Python gave for each sample text, and otherwise null.
 function checkedEncoder({ program, vocabulary, checks }) {
   try {
@@ -21,6 +23,14 @@ function checkedEncoder({ program, vocabulary, checks }) {
 // Left to dir="auto", the browser would search a row with no letters again for each line that is drawn.
 const directionOf = (text) => (Object.assign(document.createElement("bdi"), { textContent: text }).matches(":dir(rtl)") ? "rtl" : "ltr");
 
+// A long row scrolls, and a phone draws no scroll bar to say so.
+function cueScrolling(tokens, cue) {
+  const update = () => (cue.hidden = tokens.scrollHeight - tokens.scrollTop - tokens.clientHeight < SLACK_PX);
+  tokens.addEventListener("scroll", update);
+  new MutationObserver(update).observe(tokens, { childList: true });
+  new ResizeObserver(update).observe(tokens);
+}
+
 // `page` has the saved text, the explorer's `live` rows, and `changed`, which is called when a slider moves.
 export function openRow(element, tokenizer, page) {
   const [counter, tokens, note, copy] = [".lmx-count", ".lmx-text", "[data-note]", "[data-copy]"].map((each) => element.querySelector(each));
@@ -29,7 +39,7 @@ export function openRow(element, tokenizer, page) {
   const paint = painterOf(source, page.unknownFill), lines = encoder ? page.live : page.saved;
   const row = { name: tokenizer.name, runs: Boolean(encoder), ids: null, draw };
   if (sizes) row.slider = sizeSlider(element, encoder, sizes, tokenizer.vocabulary.spellings.length, () => page.changed(row));
-  else element.querySelector("input[type=range]")?.remove();
+  else for (const each of element.querySelectorAll("[data-resizes]")) each.remove();
 
   function show(text, ids, html) {
     const asIds = element.matches("[data-ids] *"), direction = asIds ? "ltr" : directionOf(text);
@@ -59,6 +69,7 @@ export function openRow(element, tokenizer, page) {
   }
 
   tokens.replaceChildren();
+  cueScrolling(tokens, element.querySelector("[data-more]"));
   copy.addEventListener("click", () => copyText(`[${row.ids.join(", ")}]`, copy));
   if (tokenizer.program && !encoder) note.textContent = "This page cannot run it: in this browser, a sample text did not get the ids that Python gave it.";
   return row;
