@@ -38,7 +38,7 @@ def test_advice_works_when_it_is_added_to_the_command(files, run, line, advice):
         ("count -t byte.json 'two words'", "--text"),
         ("count -t byte.json --fields q pairs.jsonl", "Put the files before --fields"),
         ("count -t byte.json --fields q", "--stdin-format"),
-        ("count -t byte.json -t byte.json a.txt", "--name inside its quotes"),
+        ("count -t byte.json -t byte.json a.txt", "--name byte-2"),
         ("count -t byte.json --pattern gpt2 a.txt", "--pattern"),
         ("encode -t byte.json missing.txt", "'missing.txt': No such file"),
         ("encode -t byte.json -t bpe.json a.txt", "takes one tokenizer"),
