@@ -5,7 +5,9 @@ from dataclasses import replace
 from markupsafe import Markup
 
 from lmexplore.analysis.comparison.verdict import in_rank_order
+from lmexplore.corpus.formats.chats.conversation import has_speakers
 from lmexplore.support.errors import Error, checked_index, choice, quote
+from lmexplore.support.inner import inner
 from lmexplore.tokenization.tokenizer import Tokenizer, with_specials_read
 from lmexplore.views.common.sample_texts import EXAMPLES
 from lmexplore.views.tokenization.tokens import drawable, token_rows
@@ -18,7 +20,7 @@ OWNER = "compare"
 
 
 def render(state: State, title: str = "") -> Markup:
-    """What surrounds the box and its rows. Those two are parts of their own, since every keystroke draws them."""
+    """What surrounds the box and its rows. Those and the switches are parts of their own, as every key draws them."""
     return draw_tab(OWNER, "tokenization/text_box.html", state, title=title, examples=EXAMPLES)
 
 
@@ -65,6 +67,14 @@ def _box(state: State) -> Markup:
     return draw("tokenization/text_area.html", text=state.text, refused=OWNER in state.alerts and not state.text)
 
 
+def _switches(state: State) -> Markup:
+    """Special tokens and conversations get a switch only once there are some about."""
+    choices, tokenizers, splits = state.choices, state.tokenizers, state.splits
+    specials = choices.read_specials or any(inner(each).count_specials(state.text) for each in tokenizers)
+    chat = choices.as_chat or any(each.chat_template for each in tokenizers) or (splits and inner(splits.train).n_chats)
+    return draw("tokenization/switches.html", state=state, specials=specials, chat=chat or has_speakers(state.text))
+
+
 def _rows(state: State) -> Markup:
     choices = state.choices
     if choices.as_chat:
@@ -92,14 +102,14 @@ def _type(state: State, form: Form) -> None:
 
 
 def _switch(state: State, form: Form) -> None:
-    choices, read_specials, as_chat = state.choices, bool(form.values["specials"]), bool(form.values.get("chat"))
+    choices, read_specials, as_chat = state.choices, bool(form.values.get("specials")), bool(form.values.get("chat"))
     if as_chat > choices.as_chat and state.text in ("", FIRST_TEXT, *EXAMPLES.values()):  # Typed text is never lost.
         set_text(state, typed_chat.EXAMPLE)
     token = choices.token if read_specials == choices.read_specials and not as_chat else None
     state.choose(show_ids=bool(form.values["ids"]), read_specials=read_specials, as_chat=as_chat, token=token)
 
 
-PARTS = {"box": _box, "tokens": _rows}
+PARTS = {"box": _box, "switches": _switches, "tokens": _rows}
 ACTIONS: Actions = {
     "type": _type,
     "switch": _switch,

@@ -81,6 +81,18 @@ def test_token_box(trained):
     assert box.app.tokenizers == [byte] and ids(box, "tokens") == byte.encode("of")
 
 
+def test_a_switch_appears_when_it_applies(trained):
+    box = Driver(lm.widgets.TokenBox(trained["bpe"]))
+    for text, names in (
+        ("a", ["ids"]),
+        ("a<eos>", ["ids", "specials"]),
+        ("User: b", ["ids", "chat"]),
+        ("", ["ids"]),
+    ):
+        box.do("compare.type", text=text)
+        assert [each["name"] for each in box.part("switches").select("input")] == names
+
+
 def test_ids_to_copy_are_of_the_whole_text_and_special_tokens_are_read_on_request(trained):
     bpe, text = trained["bpe"], "the end<eos> " * 400
     box = Driver(lm.widgets.TokenBox(bpe, text))

@@ -53,6 +53,11 @@ def said(message: Message) -> str:
     return "\n".join(filter(None, [message.get("reasoning_content"), message["content"], *calls]))
 
 
+def has_speakers(text: str) -> bool:
+    """Whether some line starts with a role, as in `Conversation.text`."""
+    return bool(_SPEAKER.search(text))
+
+
 def typed_messages(text: str) -> list[Message]:
     """The turns of a text in the form of `Conversation.text`. What comes before the first role is the user's."""
     before, *parts = _SPEAKER.split(text)

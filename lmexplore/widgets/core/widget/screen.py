@@ -106,7 +106,7 @@ class Screen:
 
         # Typing and dragging must feel instant, so they redraw only the parts that they can have changed.
         if action == "compare.type" and not any(old_messages) and owner not in state.alerts:
-            return ["box", "tokens", *(each.name for each in state.choices.sections if each.follows_text)]
+            return ["box", "switches", "tokens", *(each.name for each in state.choices.sections if each.follows_text)]
         if owner in layout.sections and replace(before, sections=state.choices.sections) == state.choices:
             return [owner, *layout.parts_with_progress(state), "code", _OBSERVERS]
         return self._parts
