@@ -13,6 +13,7 @@ from lmexplore.cli.common.output import print_json, print_text
 from lmexplore.cli.common.training import Training
 from lmexplore.cli.common.workers import add_workers, executor_of
 from lmexplore.support.atomic import as_path
+from lmexplore.support.errors import warn
 
 DEFAULT_TOKENIZERS = ("bpe:4096", "wordpiece:4096", "unigram:4096")
 
@@ -105,6 +106,11 @@ def _texts(arguments: argparse.Namespace, outputs: list[Path]) -> "tuple[lm.Corp
         raise lm.Error(
             "Nothing is held out to compare on. Use --val 0.1 with --by document or --by position. If no tokenizer "
             "is trained, --all scores all the text."
+        )
+    if splits.by == "position" and "by" not in arguments and len(held_out) < len(corpus) and not corpus.groups:
+        warn(
+            f"Only the end of the text is scored, which lies in {len(held_out)} of its {len(corpus)} documents. "
+            "If each file holds another language or kind of text, add --group-by-file."
         )
     return splits.train, held_out
 

@@ -40,7 +40,7 @@ class ProbeDifference(Difference):
         saving: The fraction of `second`'s bits that `first` saves. It is negative if `first` needs more.
         low: The lower end of the saving's 95% interval, or None if the held-out text is too short for one.
         high: The upper end of that interval, or None.
-        blocks: How many blocks of held-out text were resampled. An interval needs 8, which is about 33 kB.
+        blocks: How many blocks of held-out text were resampled. An interval needs 8, or about 33,000 characters.
     """
 
 

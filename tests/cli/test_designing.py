@@ -130,3 +130,8 @@ def test_the_advice_for_a_table_by_group_works(run, texts):
 def test_a_file_in_a_group_is_never_overwritten(run, files):
     Path("records.json").write_text('[{"text": "some words"}]')
     assert "also an input" in run("train en=a.txt de=records.json -t byte -o records.json", status=1).err
+
+
+def test_scoring_only_the_last_file_is_said_and_the_advice_works(run, texts):
+    assert "lies in 1 of its 2 documents" in (said := run("compare texts -t bpe.json").err)
+    assert "Only the end" not in run(f"compare texts -t bpe.json {re.search('add (--[a-z-]+)', said)[1]}").err

@@ -82,7 +82,9 @@ def test_too_little_text_gives_no_interval(real):
     view = lm.show_probes([scoring(real[0], [4096] * 7), scoring(real[1], [8192] * 7)])
     gap = view.difference(*view.probes)
     assert (gap.saving, gap.low, gap.clear) == (0.5, None, False) and "too little text" in repr(gap)
-    assert view.verdict.endswith("on too little held-out text to be sure.") and "about 33 kB" in view._repr_html_()
+    assert (
+        view.verdict.endswith("on too little held-out text to be sure.") and "33,000 characters" in view._repr_html_()
+    )
 
 
 def test_a_difference_shows_itself_in_bits(real):

@@ -25,13 +25,13 @@ from lmexplore.analysis.comparison.strata import (
     resample_within,
 )
 from lmexplore.analysis.tally.tally import Tally
-from lmexplore.support import units
 from lmexplore.support.display import Displayed
 from lmexplore.support.ragged import Numbers
 
 LEVEL = 0.95
 TOO_CLOSE = "too close to call"
-TOO_SHORT = f"an interval needs {LEAST_BLOCKS} blocks, or about {units.size(LEAST_BLOCKS * BLOCK_BYTES)}"
+# A long document is cut by characters, so in a script such as Hindi its blocks have more than BLOCK_BYTES.
+TOO_SHORT = f"an interval needs {LEAST_BLOCKS} blocks, or about {round(LEAST_BLOCKS * BLOCK_BYTES, -3):,} characters"
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +53,7 @@ class Difference(Displayed):
         saving: The fraction of `second`'s tokens that `first` saves. It is negative if `first` needs more.
         low: The lower end of the saving's 95% interval, or None if the text is too short for one.
         high: The upper end of that interval, or None.
-        blocks: How many blocks of text were resampled. An interval needs 8, which is about 33 kB.
+        blocks: How many blocks of text were resampled. An interval needs 8, or about 33,000 characters.
     """
 
     first: str

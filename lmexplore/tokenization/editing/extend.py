@@ -41,6 +41,7 @@ def extend(
 ) -> Backend:
     require_editable(base, "extended")
     add, name = whole_number("add", add), None if name is None else checked_name(name)
+    pattern = None if pattern is None else valid_text("pattern", pattern)
     spec = _with_specials(base, _with_pattern(base, pattern), specials)
     splitter = WordSplitter(spec)
     wanted = _spelled_words(base, splitter, words)

@@ -94,7 +94,7 @@ def test_the_verdict_gives_the_saving_and_leaves_what_is_unlike_to_the_table(tra
     report = lm.compare([other, trained["bpe"]], prose.val)
     assert report.verdict == (
         f"bpe-800 needs {1 - report[1].tokens / report[0].tokens:.0%} fewer tokens than other. "
-        "The text is too short to rule out chance: an interval needs 8 blocks, or about 33 kB."
+        "The text is too short to rule out chance: an interval needs 8 blocks, or about 33,000 characters."
     )
 
 
