@@ -84,6 +84,11 @@ class Selection:
         chats = self.origin.index().chats
         return int(np.isin(self.numbers, chats).sum()) if len(chats) else 0
 
+    @property
+    def n_groups(self) -> int:
+        """Counted without making the groups, of which there may be millions. With none, the documents count as one."""
+        return int(np.count_nonzero(np.bincount(self.origin.index().group[self.numbers])))
+
     @cached_property
     def group_sizes(self) -> dict[str, int]:
         """Each group's size in bytes."""
@@ -124,6 +129,10 @@ class Selection:
         selection = Selection(self.origin, name, chosen, cuts, role)
         selection.splits_by_group, selection.is_mixture = self.splits_by_group, self.is_mixture
         return selection
+
+    def indices_of(self, part: "Selection") -> Numbers:
+        """The opposite of `select`: where the documents of a part, such as a group, are in this selection."""
+        return np.searchsorted(self.numbers, part.numbers)
 
     def groups(self) -> dict[str, "Selection"]:
         """The documents of each group, or nothing if there are no groups."""

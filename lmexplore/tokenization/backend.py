@@ -56,9 +56,7 @@ class Backend:
         """
         if self.reads_specials or not any(token.special for token in self.spec.added_tokens):
             return self
-        twin = object.__new__(Backend)
-        vars(twin).update(vars(self))  # the vocabulary is shared
-        vars(twin).pop("digest", None)
+        twin = self._copy()
         twin.reads_specials, twin.engine = True, build_engine(self.spec, reads_specials=True)
         twin.safe_cut = safe_cut(self.spec, reads_specials=True)
         twin.writes_first_space = writes_first_space(self.spec, reads_specials=True)
@@ -76,8 +74,14 @@ class Backend:
 
     def with_metadata(self, metadata: Metadata) -> "Backend":
         """Quicker than a new Backend, since the engine is shared. The kind and the roles must be the same."""
+        twin = self._copy()
+        twin.metadata, twin.name = metadata, metadata.name
+        return twin
+
+    def _copy(self) -> "Backend":
+        """One to change. It shares the vocabulary, and forgets the cached values that stand for the whole."""
         twin = object.__new__(Backend)
-        vars(twin).update(vars(self), metadata=metadata, name=metadata.name)
+        vars(twin).update(vars(self))
         for name in ("digest", "packed", "reading_specials"):
             vars(twin).pop(name, None)
         return twin

@@ -12,7 +12,7 @@ from lmexplore.analysis.comparison.estimates import Request, checked_request
 from lmexplore.analysis.comparison.passages import Passages, find_passages
 from lmexplore.analysis.comparison.score import OF_THE_TOKENIZER, Score, score_tokenizer
 from lmexplore.analysis.tally.corpus_tally import tally_corpus
-from lmexplore.analysis.tally.groups import MOST_GROUPS, count_groups, group_documents
+from lmexplore.analysis.tally.groups import MOST_GROUPS, group_documents
 from lmexplore.corpus.corpus import Corpus, as_corpus, from_groups
 from lmexplore.support.atomic import Location
 from lmexplore.support.containers import Named
@@ -113,7 +113,7 @@ class Comparison(Displayed, Sequence[Score]):
     def groups(self) -> dict[str, "Comparison"]:
         """A Comparison for each group of the text, by the group's name. It is empty if the text has no groups."""
         names = list(inner(self[0]).groups)
-        if not names and (n_groups := count_groups(self._corpus)) > 1:
+        if not names and (n_groups := inner(self._corpus).n_groups) > 1:
             raise Error(
                 f"{self._corpus.name} has {n_groups:,} groups, and a comparison breaks down at most {MOST_GROUPS:,}. "
                 "Load it with a coarser group=, or compare on a dict of the groups you want."

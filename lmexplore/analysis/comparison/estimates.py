@@ -9,7 +9,7 @@ import numpy as np
 from lmexplore.analysis.comparison.bootstrap import Resampled, quotient_interval, resample
 from lmexplore.analysis.comparison.score import OF_THE_TOKENIZER, Score
 from lmexplore.analysis.comparison.verdict import difference
-from lmexplore.analysis.tally.groups import MOST_GROUPS, count_groups
+from lmexplore.analysis.tally.groups import MOST_GROUPS
 from lmexplore.corpus.corpus import Corpus
 from lmexplore.corpus.streaming.blocks import blocks
 from lmexplore.support.errors import Error, choice, plain, truth
@@ -53,7 +53,7 @@ def checked_request(
 
 
 def require_groups(corpus: Corpus) -> None:
-    n_groups = count_groups(corpus)
+    n_groups = inner(corpus).n_groups
     if n_groups < 2 and not corpus.groups:
         raise Error(
             f"{corpus.name} has no groups to show one by one. Load it with group_by_file=True if each file is a group, "

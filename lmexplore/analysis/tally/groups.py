@@ -19,17 +19,11 @@ class Grouping:
     members: dict[str, Numbers]  # by the group's name, the positions of its documents in the corpus
 
 
-def count_groups(corpus: Corpus) -> int:
-    selection = inner(corpus)
-    group_of = selection.origin.index().group[selection.numbers]
-    return int(np.count_nonzero(np.bincount(group_of)))
-
-
 def group_documents(corpus: Corpus) -> Grouping:
     """A corpus with more than MOST_GROUPS groups is treated as having none."""
-    groups = corpus.groups if count_groups(corpus) <= MOST_GROUPS else {}
-    numbers = inner(corpus).numbers
-    members = {name: np.searchsorted(numbers, inner(group).numbers) for name, group in groups.items()}
+    text = inner(corpus)
+    groups = text.groups() if text.n_groups <= MOST_GROUPS else {}
+    members = {name: text.indices_of(group) for name, group in groups.items()}
     group_of = np.zeros(len(corpus), np.int64)
     for number, positions in enumerate(members.values()):
         group_of[positions] = number

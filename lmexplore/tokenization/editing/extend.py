@@ -67,7 +67,7 @@ def extend(
     _require_single(wider, wanted)
     tokens = count_tokens([base, wider], corpus, report) if corpus.n_chars else {}
     shortfall = f"It learnt {n_learnt:,} of the {add:,} tokens asked for: the text ran out of pairs to merge."
-    notes = [shortfall if n_learnt < add else None, pattern_advice.limit_note(wider, corpus) if add else None]
+    notes = [shortfall if n_learnt < add else None, pattern_advice.limit_note(wider, inner(corpus)) if add else None]
     metadata = replace(metadata, note=" ".join(filter(None, notes)) or None)
     return wider.with_metadata(metadata.with_edit(replace(edit, tokens=tokens), wider.vocab_size))
 
@@ -104,7 +104,7 @@ def _with_specials(base: Backend, spec: Spec, specials: object) -> Spec:
 
 
 def _spelled_words(base: Backend, splitter: WordSplitter, words: object) -> dict[str, str]:
-    """Each of a user's `words=` that is not one token yet, and its spelling in the model."""
+    """Each of a user's `words=` that is not an added token, and its spelling in the model."""
     words = plain(words)
     several = words if isinstance(words, Iterable) and not isinstance(words, str | bytes) else [words]
     texts = [valid_text("Each of words", each) for each in (() if words is None else several)]

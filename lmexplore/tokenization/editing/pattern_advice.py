@@ -1,10 +1,9 @@
 """What to tell someone whose tokenizer's pattern stands in the way of extending it. Each piece of advice is tried."""
 
-from lmexplore.corpus.corpus import Corpus
+from lmexplore.corpus.selection import Selection
 from lmexplore.corpus.streaming.sampling import sampled
 from lmexplore.support import units
 from lmexplore.support.errors import quote
-from lmexplore.support.inner import inner
 from lmexplore.support.progress import silent
 from lmexplore.tokenization.backend import Backend
 from lmexplore.tokenization.editing.record import few_groups
@@ -28,13 +27,12 @@ def way_out(base: Backend, word: str) -> str:
     return f"Give its parts as words, or give {pattern}, with which some texts may get longer."
 
 
-def limit_note(wider: Backend, corpus: Corpus) -> str | None:
+def limit_note(wider: Backend, corpus: Selection) -> str | None:
     """Names the groups for which more tokens would hardly help, and another pattern would."""
     if not wider.vocabulary.byte_level:
         return None
     splitter, limited = WordSplitter(wider.spec), {}
-    for name, group in (few_groups(corpus) or {"": corpus}).items():
-        text = inner(group)
+    for name, text in (few_groups(corpus) or {"": corpus}).items():
         texts = list(sampled(text, _SAMPLE_BYTES, 0, silent) if text.n_bytes > _SAMPLE_BYTES else text)
         n_words = sum(len(splitter.words(each)) for each in texts)
         n_longer_words = sum(len(split_words(each, "o200k")) for each in texts)

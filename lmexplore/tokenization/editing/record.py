@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from lmexplore.corpus.corpus import Corpus
+from lmexplore.corpus.selection import Selection
 from lmexplore.corpus.streaming.shards import one_shard
 from lmexplore.support.errors import Error, quote
 from lmexplore.support.inner import inner
@@ -45,14 +46,13 @@ def count_tokens(tokenizers: Sequence[Backend], corpus: Corpus, report: Report) 
     counts = np.zeros((len(tokenizers), len(text)), np.int64)
     for index, encoded in encode_shard(tokenizers, one_shard(text), report, "counting tokens"):
         np.add.at(counts[index], encoded.chunk.documents, encoded.counts)
-    members = {name: np.searchsorted(text.numbers, inner(group).numbers) for name, group in few_groups(corpus).items()}
+    members = {name: text.indices_of(group) for name, group in few_groups(text).items()}
     return {name: counts[:, at].sum(axis=1).tolist() for name, at in members.items()} | {"": counts.sum(1).tolist()}
 
 
-def few_groups(corpus: Corpus) -> dict[str, Corpus]:
+def few_groups(text: Selection) -> dict[str, Selection]:
     """Its groups, if it has a number of them that is worth listing."""
-    text = inner(corpus)
-    return corpus.groups if 1 < len(np.unique(text.origin.index().group[text.numbers])) <= MOST_GROUPS else {}
+    return text.groups() if 1 < text.n_groups <= MOST_GROUPS else {}
 
 
 def training_of(base: Backend, corpus: Corpus, action: str, report: Report) -> Training | None:

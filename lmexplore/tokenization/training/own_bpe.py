@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from lmexplore.corpus.corpus import Corpus
 from lmexplore.corpus.selection import Selection
-from lmexplore.support.inner import inner
 from lmexplore.support.progress import Report
 from lmexplore.tokenization.merging.growing_bpe import GrowingBpe
 from lmexplore.tokenization.merging.word_counts import WordSplitter
@@ -13,10 +11,6 @@ from lmexplore.tokenization.spec.added_tokens import UNK
 from lmexplore.tokenization.spec.model import Model
 from lmexplore.tokenization.training.pipeline import pipeline
 from lmexplore.tokenization.training.settings import Settings
-
-
-def groups_of(text: Selection) -> list[Selection]:
-    return [inner(group) for group in Corpus(text).groups.values()]
 
 
 def before_superwords(settings: Settings, least_size: int) -> Settings:

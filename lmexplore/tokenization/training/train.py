@@ -22,7 +22,6 @@ from lmexplore.tokenization.spec.model import Model
 from lmexplore.tokenization.spec.patterns import name_of_pattern
 from lmexplore.tokenization.tokenizer import Tokenizer
 from lmexplore.tokenization.training.like import settings_like
-from lmexplore.tokenization.training.own_bpe import groups_of
 from lmexplore.tokenization.training.pipeline import pipeline, spelled_in_bytes
 from lmexplore.tokenization.training.settings import SUBWORD, Settings, checked_settings
 from lmexplore.tokenization.training.text_counts import count_text, pattern_matches
@@ -144,7 +143,7 @@ def train_tokenizer(
 
 
 def _cached_or_trained(text: Selection, settings: Settings, report: Report) -> tuple[Model, Training]:
-    groups = [group.digest for group in groups_of(text)] if settings.balance_groups else []
+    groups = [group.digest for group in text.groups().values()] if settings.balance_groups else []
     key = result_cache.key("model", repr(settings), text.digest, *groups)
     if cached := result_cache.load(key):
         report("from the cache", 1, 1)
@@ -185,7 +184,7 @@ def _balance_note(text: Selection) -> str | None:
             f"balance_groups=True needs the same text in each group, and the mixture {text.name} keeps different "
             "parts of them. Balance the whole corpus, or train on the mixture without balance_groups."
         )
-    sizes = [len(group) for group in groups_of(text)]
+    sizes = [len(group) for group in text.groups().values()]
     if not 2 <= len(sizes) <= _MOST_BALANCED:
         raise Error(
             f"balance_groups=True needs from 2 to {_MOST_BALANCED:,} groups, and {text.name} has "

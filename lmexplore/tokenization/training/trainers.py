@@ -33,7 +33,7 @@ from lmexplore.tokenization.spec.steps import split_on
 from lmexplore.tokenization.spec.vocabulary import BYTE_PIECES, BYTE_SYMBOLS
 from lmexplore.tokenization.training import spaced_words
 from lmexplore.tokenization.training.child_process import train_in_child
-from lmexplore.tokenization.training.own_bpe import before_superwords, carry_on, groups_of
+from lmexplore.tokenization.training.own_bpe import before_superwords, carry_on
 from lmexplore.tokenization.training.pipeline import WORDPIECE_SYMBOLS, pipeline, prefix_of, spelled_in_bytes
 from lmexplore.tokenization.training.sentencepiece_unigram import train_with_sentencepiece
 from lmexplore.tokenization.training.settings import Settings
@@ -62,7 +62,7 @@ def _train_word(settings: Settings, counts: Counter[str], corpus: Selection, rep
 def _train_bpe(settings: Settings, counts: Counter[str], corpus: Selection, report: Report) -> Model:
     """Superwords are learnt in a second stage, which carries on from a BPE that has none."""
     first = before_superwords(settings, least_size=len(BYTE_SYMBOLS) + len(settings.specials))
-    groups = groups_of(corpus) if settings.balance_groups else [corpus]
+    groups = list(corpus.groups().values()) if settings.balance_groups else [corpus]
     if settings.balance_groups:
         _room_to_learn(settings, least=256, reserved=0, what="all 256 bytes")
         model = carry_on(bpe_model(numbered(sorted(BYTE_SYMBOLS))), first, groups, report)

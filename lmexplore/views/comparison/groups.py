@@ -6,8 +6,9 @@ from lmexplore.analysis.comparison.bootstrap import conclusion
 from lmexplore.analysis.comparison.breakdown import by_group
 from lmexplore.analysis.comparison.comparison import Comparison
 from lmexplore.analysis.comparison.verdict import in_rank_order
-from lmexplore.analysis.tally.groups import MOST_GROUPS, count_groups
+from lmexplore.analysis.tally.groups import MOST_GROUPS
 from lmexplore.support import units
+from lmexplore.support.inner import inner
 from lmexplore.views.common.render import render
 from lmexplore.views.common.savings import signed, span
 from lmexplore.views.common.text_table import aligned
@@ -18,7 +19,7 @@ MOST_ROWS = 40
 def groups_table(comparison: Comparison) -> Markup:
     """It is empty for a text without groups, and is only a note for a text with too many."""
     breakdown = by_group(comparison, MOST_ROWS)
-    if not breakdown.n_groups and (too_many := count_groups(comparison.corpus)) > 1:
+    if not breakdown.n_groups and (too_many := inner(comparison.corpus).n_groups) > 1:
         note = f"The text has {units.count(too_many, 'group')}, and at most {MOST_GROUPS:,} are broken down."
         return Markup('<p class="lmx-muted">{}</p>').format(note)
     if breakdown.n_groups < 2:
