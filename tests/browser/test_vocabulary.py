@@ -65,6 +65,18 @@ def test_the_details_unfold(notebook):
     assert notebook.python("app.errors") == []
 
 
+def test_on_a_laptop_scripts_and_places_are_whole_and_bars_have_room(notebook):
+    notebook.page.set_viewport_size({"width": 1100, "height": 1400})  # as 1,366 is with the file browser open
+    notebook.tab("Vocabulary")
+    notebook.enter("Search", "")
+    notebook.press("Id")
+    notebook.settle()
+    words = notebook.panel.locator(".lmx-vocab td:last-child, .lmx-occurrence > .lmx-muted")
+    assert "Punctuation" in words.all_inner_texts() and notebook.panel.locator(".lmx-occurrence").count()
+    assert words.evaluate_all("all => all.filter(each => each.scrollWidth > each.clientWidth).length") == 0
+    assert notebook.panel.locator(".lmx-vocab .lmx-bar").first.bounding_box()["width"] >= 40
+
+
 def test_both_fit_800_pixels(notebook):
     notebook.page.set_viewport_size({"width": 800, "height": 1800})
     for tab in ("Vocabulary", "Compare"):
