@@ -56,17 +56,28 @@ def in_order(
             future.cancel()
 
 
-def in_threads(jobs: Iterable[Callable[[], Result]], ahead: int) -> Generator[Result, None, None]:
-    """Yield the jobs' results in order. A job begins only when the one `ahead` places before it has ended."""
+def in_threads(
+    jobs: Iterable[Callable[[], Result]], ahead: int, while_waiting: Callable[[], None]
+) -> Generator[Result, None, None]:
+    """Yield the jobs' results in order. A job begins only when the one `ahead` places before it has ended.
+
+    `while_waiting` is called now and then during a slow job, and can cancel the work by raising.
+    """
     pending: deque[Future[Result]] = deque()
     threads = ThreadPoolExecutor(min(ahead, os.cpu_count() or 1), "lmexplore")
+
+    def next_result() -> Result:
+        while not wait([pending[0]], _POLL_SECONDS).done:
+            while_waiting()
+        return pending.popleft().result()
+
     try:
         for job in jobs:
-            finished = [pending.popleft().result()] if len(pending) == ahead else []
+            finished = [next_result()] if len(pending) == ahead else []
             pending.append(threads.submit(job))
             yield from finished
         while pending:
-            yield pending.popleft().result()
+            yield next_result()
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
 

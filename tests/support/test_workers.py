@@ -119,6 +119,13 @@ def test_dask_when_a_worker_is_killed_midway(client, corpora, trained, job):
     assert pid not in client.run(os.getpid).values()
 
 
+def test_a_slow_job_in_a_thread_can_be_cancelled():
+    ends = threading.Event()
+    with pytest.raises(KeyboardInterrupt):
+        next(workers.in_threads([partial(ends.wait, 60)], 1, mock.Mock(side_effect=KeyboardInterrupt)))
+    ends.set()
+
+
 class Stuck(Executor):
     def __init__(self):
         self.futures = []

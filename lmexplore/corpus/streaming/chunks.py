@@ -12,7 +12,7 @@ import numpy as np
 from lmexplore.corpus.reading import Piece
 from lmexplore.corpus.streaming.blocks import Block, Crosses, Cut, safe_blocks
 from lmexplore.corpus.streaming.words import Words, words_of
-from lmexplore.support.ragged import Numbers
+from lmexplore.support.ragged import Bytes, Numbers
 
 CHUNK_CHARS = 1 << 19  # the slowest engine takes a fraction of a second for this, so Cancel is prompt
 _BLOCK_COST = 32  # characters that are added for each text, so that a chunk of tiny documents stays small too
@@ -34,6 +34,11 @@ class Chunk:
     @cached_property
     def utf8(self) -> list[bytes]:
         return list(map(str.encode, self.texts))
+
+    @cached_property
+    def all_bytes(self) -> Bytes:
+        """The blocks' UTF-8, end to end."""
+        return np.frombuffer(b"".join(self.utf8), np.uint8)
 
     @cached_property
     def sizes(self) -> Numbers:

@@ -28,6 +28,14 @@ def engine_for(tokenizer: Backend, n_chars: int) -> Engine:
     return partial(reference.by_reference, tokenizer)
 
 
-def chunk_scale(engines: Iterable[Engine]) -> int:
-    """How many times the usual size their chunks should be. gigatoken gives each of its threads a megabyte or more."""
-    return 8 if all(isinstance(each, gigatoken_engine.Gigatoken) and each.in_batches for each in engines) else 1
+def chunk_scale(engines: Iterable[Engine], n_chars: int) -> int:
+    """How many times the usual size their chunks should be, for this much text."""
+    return min(map(_scale_for, engines)) if n_chars >= gigatoken_engine.BATCH_CHARS else 1
+
+
+def _scale_for(engine: Engine) -> int:
+    if isinstance(engine, gigatoken_engine.Gigatoken):
+        return 8  # It gives each of its threads a megabyte or more.
+    if isinstance(engine, partial) and engine.func is reference.by_reference:
+        return 1
+    return 4  # The cache of words looks a common word up once for each chunk.

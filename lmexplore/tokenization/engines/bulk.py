@@ -48,11 +48,12 @@ def encode_shard(
     safe = max(tokenizer.corpus_cut for tokenizer in tokenizers)
     jobs = (
         partial(_encode, tokenizer, engine, chunk, chunk.joined(tokenizer.corpus_cut))
-        for chunk in chunks(shard.pieces, safe, crosses, chunk_scale(engines))
+        for chunk in chunks(shard.pieces, safe, crosses, chunk_scale(engines, shard.n_chars))
         for tokenizer, engine in zip(tokenizers, engines, strict=True)
     )
     # With as many jobs ahead as there are engines, none is given a chunk before it has finished its last.
-    for index, encoded in zip(cycle(range(len(engines))), in_threads(jobs, ahead=len(engines))):
+    results = in_threads(jobs, ahead=len(engines), while_waiting=lambda: report(phase, done, total))
+    for index, encoded in zip(cycle(range(len(engines))), results):
         report(phase, done, total)
         yield index, encoded
         if index == len(engines) - 1:

@@ -1,7 +1,7 @@
 """An engine that has the reference encode each distinct word only once. It suits any tokenizer with safe cuts."""
 
 from array import array
-from itertools import compress, count, filterfalse, repeat
+from itertools import compress, count, repeat
 
 import numpy as np
 
@@ -17,6 +17,7 @@ BUDGET_BYTES = 64_000_000
 _ENTRY_BYTES = 130  # a str, an int and a slot, before their contents
 _ID_BYTES = 4
 _WORDS_PER_TEXT = 200
+_WORDS_AT_ONCE = 20_000  # The reference takes about 100 bytes for each token of one call.
 
 
 class WordCache:
@@ -37,37 +38,47 @@ class WordCache:
             self._forget()
         distinct, which, edges = joined.words  # `which` gives each word of the text as an index into `distinct`
         rows = np.fromiter(map(self._row_of.get, distinct, repeat(-1)), np.int64, len(distinct))
-        is_new = rows < 0
-        np.frombuffer(self._met_again, bool)[rows[~is_new]] = True
-        new = [*compress(distinct, is_new.tolist())]
-        if self._lossless:
-            self._encode_together([word for word in new if word[0] in AFTER_WORD and is_old_letter(word[-1])])
-        others = [*filterfalse(self._row_of.__contains__, new)]
-        self._keep(others, reference(self._tokenizer, others))
-        rows[is_new] = [*map(self._row_of.__getitem__, new)]
+        np.frombuffer(self._met_again, bool)[rows[rows >= 0]] = True
+        new = np.flatnonzero(rows < 0)
+        for at in range(0, len(new), _WORDS_AT_ONCE):
+            some = new[at : at + _WORDS_AT_ONCE]
+            rows[some] = self._learn([*map(distinct.__getitem__, some.tolist())])
         data, starts = ragged.take(*self._take(rows), which)
         return data.view(np.uint32), np.diff(starts[edges]) // _ID_BYTES
 
-    def _encode_together(self, words: list[str]) -> None:
+    def _learn(self, words: list[str]) -> Numbers:
+        """Encode and keep these new words, and return their rows."""
+        rows = np.full(len(words), -1)
+        if self._lossless:
+            meets = [word[0] in AFTER_WORD and is_old_letter(word[-1]) for word in words]
+            if encoded := self._encode_together(together := [*compress(words, meets)]):
+                rows[meets] = self._keep(together, encoded)
+        others = [*compress(words, (rows < 0).tolist())]
+        rows[rows < 0] = self._keep(others, reference(self._tokenizer, others))
+        return rows
+
+    def _encode_together(self, words: list[str]) -> Rows | None:
         """Encode many words as one text, because the reference has a cost for each text.
 
-        These words meet at safe cuts, so each gets its own ids. Counting bytes shows which ids are whose.
+        These words meet at safe cuts, so each gets its own ids. Counting bytes shows which ids are whose, unless some
+        text is lost, and then the result is None.
         """
         texts = ["".join(words[at : at + _WORDS_PER_TEXT]) for at in range(0, len(words), _WORDS_PER_TEXT)]
         ids, _ = reference(self._tokenizer, texts)
         token_bytes, token_starts = self._tokenizer.vocabulary.spelled(ids)
         word_bytes, word_starts = ragged.joined([*map(str.encode, words)])
         self._lossless = np.array_equal(token_bytes, word_bytes)
-        if self._lossless:
-            self._keep(words, (ids, np.diff(np.searchsorted(token_starts, word_starts))))
+        return (ids, np.diff(np.searchsorted(token_starts, word_starts))) if self._lossless else None
 
-    def _keep(self, words: list[str], encoded: Rows) -> None:
-        ids, counts = encoded
-        self._row_of.update(zip(words, count(len(self._row_of))))
+    def _keep(self, words: list[str], encoded: Rows) -> Numbers:
+        """Returns their rows."""
+        (ids, counts), first = encoded, len(self._row_of)
+        self._row_of.update(zip(words, count(first)))
         self._edges.frombytes((len(self._ids) + _ID_BYTES * np.cumsum(counts)).tobytes())
         self._ids += ids.tobytes()
         self._met_again += bytes(len(words))
         self._size += ids.nbytes + 2 * sum(map(len, words)) + _ENTRY_BYTES * len(words)
+        return np.arange(first, len(self._row_of))
 
     def _take(self, rows: Numbers) -> tuple[Bytes, Numbers]:
         return ragged.take(np.frombuffer(self._ids, np.uint8), np.frombuffer(self._edges, np.int64), rows)

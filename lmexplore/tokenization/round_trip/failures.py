@@ -12,6 +12,7 @@ from lmexplore.support import ragged
 from lmexplore.tokenization.backend import Backend
 from lmexplore.tokenization.engines import Ids
 from lmexplore.tokenization.engines.bulk import Encoded
+from lmexplore.tokenization.engines.reference import byte_table
 from lmexplore.tokenization.round_trip.causes import SPECIAL, UNKNOWN, Difference, differences
 
 _CONTEXT_CHARS = 30
@@ -82,11 +83,15 @@ def _unwanted_ids(tokenizer: Backend) -> frozenset[int]:
 def _chunk_comes_back(encoded: Encoded) -> bool:
     """True if the tokens' pieces add up to each block's bytes. False means only that this test cannot tell."""
     tokenizer, chunk = encoded.tokenizer, encoded.chunk
-    if not tokenizer.vocabulary.decodes_by_joining or np.isin(encoded.ids, [*_unwanted_ids(tokenizer)]).any():
+    if not tokenizer.vocabulary.decodes_by_joining:
+        return False
+    if (table := byte_table(tokenizer)) is not None and tokenizer.join(table) == bytes(range(256)):
+        return True  # Each byte comes back by itself, so any text does.
+    if np.isin(encoded.ids, [*_unwanted_ids(tokenizer)]).any():
         return False
     data, token_starts = tokenizer.vocabulary.spelled(encoded.ids)
     decoded_edges, source_edges = token_starts[encoded.token_edges], ragged.edges(chunk.sizes)[encoded.joined.edges]
-    return data.tobytes() == b"".join(chunk.utf8) and np.array_equal(decoded_edges, source_edges)
+    return np.array_equal(data, chunk.all_bytes) and np.array_equal(decoded_edges, source_edges)
 
 
 def _differences_in(tokenizer: Backend, block: EncodedBlock) -> Iterator[Difference]:
