@@ -1,6 +1,6 @@
 """The one place that chooses how bulk text is encoded. Every engine gives the ids of the reference, `tokenizers`."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import partial
 
 from lmexplore.corpus.streaming.blocks import Cut
@@ -28,14 +28,12 @@ def engine_for(tokenizer: Backend, n_chars: int) -> Engine:
     return partial(reference.by_reference, tokenizer)
 
 
-def chunk_scale(engines: Iterable[Engine], n_chars: int) -> int:
-    """How many times the usual size their chunks should be, for this much text."""
-    return min(map(_scale_for, engines)) if n_chars >= gigatoken_engine.BATCH_CHARS else 1
-
-
-def _scale_for(engine: Engine) -> int:
-    if isinstance(engine, gigatoken_engine.Gigatoken):
-        return 8  # It gives each of its threads a megabyte or more.
-    if isinstance(engine, partial) and engine.func is reference.by_reference:
+def chunk_scale(engines: Sequence[Engine], n_chars: int) -> int:
+    """How many times the usual size their chunks should be. Larger ones take more memory, so they must repay it."""
+    by_reference = any(isinstance(each, partial) and each.func is reference.by_reference for each in engines)
+    if by_reference or n_chars < gigatoken_engine.BATCH_CHARS:
         return 1
-    return 4  # The cache of words looks a common word up once for each chunk.
+    if all(isinstance(each, gigatoken_engine.Gigatoken) for each in engines):
+        return 8  # It gives each of its threads a megabyte or more.
+    # The cache of words looks a common word up once for each chunk.
+    return 4 if any(isinstance(each, WordCache) for each in engines) else 1

@@ -35,7 +35,7 @@ def test_the_word_cache_of_pretrained_tokenizers(hub, documents):
             same(hub(name), documents)
 
 
-def test_the_larger_chunks_of_a_large_text_give_the_same_ids(many, prose, monkeypatch):  # noqa: F811
+def test_the_larger_chunks_of_a_large_text_give_the_same_ids(many, trained, prose, monkeypatch):  # noqa: F811
     monkeypatch.setattr(gigatoken_engine, "BATCH_CHARS", 0)
     monkeypatch.setattr(chunks, "CHUNK_CHARS", 1000)
     monkeypatch.setattr(word_cache, "_WORDS_AT_ONCE", 50)
@@ -43,6 +43,7 @@ def test_the_larger_chunks_of_a_large_text_give_the_same_ids(many, prose, monkey
         same(tokenizer, list(prose.val))
     scales = {engines.chunk_scale([engines.engine_for(inner(each), 1)], 1) for each in many}
     assert scales == {1, 4, 8}
+    assert engines.chunk_scale([engines.engine_for(inner(trained["byte"]), 1)], 1) == 1  # It would gain nothing.
 
 
 def test_caches_are_rebuilt_on_a_budget(trained, prose, monkeypatch):
