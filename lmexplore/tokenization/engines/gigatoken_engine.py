@@ -38,7 +38,7 @@ def engine(tokenizer: Backend, n_chars: int) -> Engine | None:
 
 class Gigatoken:
     def __init__(self, tokenizer: Backend, build: Callable[[], Any], in_batches: bool) -> None:
-        self._tokenizer, self._build, self.in_batches, self._process = tokenizer, build, in_batches, psutil.Process()
+        self._tokenizer, self._build, self._in_batches, self._process = tokenizer, build, in_batches, psutil.Process()
         self.built = build()
         self._chars = self._growth = 0  # since it was built
         self._splits_digits = allow_list.splits_digits(tokenizer.spec)
@@ -69,7 +69,7 @@ class Gigatoken:
             self.built, self._chars, self._growth = None, 0, 0  # freed before the next is built
             self.built = self._build()
         before = self._process.memory_info().rss
-        if self.in_batches:
+        if self._in_batches:
             rows = self.built.encode_batch(texts).layout
             ids, counts = rows.content.data, np.diff(rows.offsets.data)
         else:

@@ -37,7 +37,6 @@ def render(state: State) -> Markup:
         names=state.names if choices.batches_need_tokenizer else [],
         chosen=plan.batch_recipe and state.name_of(plan.batch_recipe),
         splits=dict.fromkeys([*(inner(data).ids if data else ()), batching.split]),
-        devices=dict.fromkeys(["auto", *state.devices, batching.device]),
         templates=_templates(state),
         batch=batch,
         loader=loader,

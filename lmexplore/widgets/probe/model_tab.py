@@ -35,7 +35,6 @@ def render(state: State) -> Markup:
         fit=fit or Fit(choices.model, choices.recipes, budget=_suggested_budget(state)),
         default_budget=BUDGET / MEGABYTE,
         names={recipe: state.name_of(recipe) for recipe in choices.recipes},
-        devices=list(dict.fromkeys(["auto", *state.devices, fit.device if fit else "auto"])),
         running=running,
         can_go_back=unfinished and not running and _earlier_fit(state),
         caution=CAUTION,
