@@ -20,23 +20,33 @@ class Reread(str):
 
 
 @contextlib.contextmanager
-def salted_hash(function: Callable[..., object]) -> Iterator[None]:
-    """Give `hash` another salt for text, wherever the function or its helpers call it, and under any other name."""
-    thread = threading.get_ident()
+def restarted(function: Callable[..., object]) -> Iterator[None]:
+    """Make `hash` and `id` give other numbers for text, wherever the function or its helpers call them.
+
+    A copy has another id too, but one so near the first that it may well lead to the same answer.
+    """
+    with _salted(function, "hash", _holds_text), _salted(function, "id", lambda value: isinstance(value, str)):
+        yield
+
+
+@contextlib.contextmanager
+def _salted(function: Callable[..., object], name: str, changes: Callable[[object], bool]) -> Iterator[None]:
+    """Replace the built-in of this name, also under any other name that the function knows it by."""
+    built_in, thread = getattr(builtins, name), threading.get_ident()
 
     def salted(value: object) -> int:
         # Other threads, and the classes that hash their fields, have dicts that must go on working.
         is_ours = threading.get_ident() == thread and sys._getframe(1).f_code.co_name != "__hash__"
-        return _HASH((value, "restarted")) if is_ours and _holds_text(value) else _HASH(value)
+        return _HASH((value, "restarted")) if is_ours and changes(value) else int(built_in(value))
 
     names: dict[str, Any] = getattr(inspect.unwrap(function), "__globals__", {})
-    aliases = [name for name, value in names.items() if value is _HASH]
+    aliases = [alias for alias, value in names.items() if value is built_in]
     names.update(dict.fromkeys(aliases, salted))
     try:
-        with mock.patch.object(builtins, "hash", salted):
+        with mock.patch.object(builtins, name, salted):
             yield
     finally:
-        names.update(dict.fromkeys(aliases, _HASH))
+        names.update(dict.fromkeys(aliases, built_in))
 
 
 def _holds_text(value: object) -> bool:

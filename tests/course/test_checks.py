@@ -204,6 +204,11 @@ def test_is_held_out_is_right_only_if_it_survives_a_real_restart(number, after_r
     assert hash is built_in is names["alias"]
 
 
+def test_an_id_is_caught_even_if_a_copy_lies_near_enough_to_get_the_same_answer():
+    names, built_in = defined(HELPERS, "def number(document): return id(document) >> 50"), id
+    assert "restarted" in check(names["is_held_out"]).counterexample and id is built_in
+
+
 def test_an_error_is_a_counterexample_and_stays_text():
     def clip(text, n_bytes):
         raise KeyError("<script>")

@@ -6,7 +6,7 @@ from random import Random
 from lmexplore.course import solutions
 from lmexplore.course.attempt import Attempt, Wrong, brief, quietly
 from lmexplore.course.exercises.random_inputs import letters, random_cases
-from lmexplore.course.restart import Reread, salted_hash
+from lmexplore.course.restart import Reread, restarted
 
 
 def find_copies(attempt: Attempt) -> None:
@@ -50,9 +50,9 @@ def is_held_out(attempt: Attempt) -> None:
         if moved := sorted(first ^ _held(attempt, few[::-1], 0.5)):
             hint = "Use nothing but the text: no random numbers, and no count of calls."
             attempt.fail((moved[0], 0.5), "gave another answer when asked again", hint)
-        with salted_hash(attempt.function):
-            restarted = {str(each) for each in _held(attempt, [*map(Reread, few[::-1])], 0.5)}
-        if moved := sorted(first ^ restarted):
+        with restarted(attempt.function):
+            again = {str(each) for each in _held(attempt, [*map(Reread, few[::-1])], 0.5)}
+        if moved := sorted(first ^ again):
             hint = "hash() and id() of a str change in each process, and remembered answers are lost. Use hashlib."
             attempt.fail((moved[0], 0.5), "gave another answer as if Python had restarted", hint)
         for share in (0.3, 0.02, 0.0, 1.0):
