@@ -7,6 +7,7 @@ import numpy as np
 import regex
 
 from lmexplore.corpus.selection import Selection
+from lmexplore.corpus.streaming.words import code_points
 
 SAMPLE_CHARS = 4_000_000
 _SCRIPTS = (  # noqa: SIM905
@@ -37,7 +38,7 @@ def script_of(char: str) -> str:
 def script_shares(corpus: Selection) -> dict[str, float]:
     """Each script's share of the first SAMPLE_CHARS characters, largest first."""
     text = "".join(corpus.char_range(0, SAMPLE_CHARS, corpus.name))
-    counts = np.bincount(np.frombuffer(text.encode("utf-32-le"), np.uint32))
+    counts = np.bincount(code_points(text))
     totals = Counter[str]()
     for code in np.flatnonzero(counts).tolist():
         totals[script_of(chr(code))] += int(counts[code])

@@ -39,7 +39,9 @@ def training_record(corpus: Selection, report: Report) -> Training:
 
 def hashes(text: bytes) -> Hashes:
     """A hash for each line or sentence that is long enough."""
-    sentences = map(bytes.strip, text.replace(b". ", b"\n").replace("。".encode(), b"\n").split(b"\n"))
+    data = np.frombuffer(text, np.uint8).copy()
+    data[:-1][(data[:-1] == ord(".")) & (data[1:] == ord(" "))] = ord("\n")  # bytes.replace is seven times slower
+    sentences = map(bytes.strip, data.tobytes().replace("。".encode(), b"\n").split(b"\n"))
     return np.array([zlib.crc32(each) for each in sentences if len(each) >= _LEAST_BYTES], np.uint32)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from lmexplore.analysis.tally.tally import GroupResult, RunningTotal, Tally, count_ids
 from lmexplore.corpus.streaming.chunks import Chunk
 from lmexplore.corpus.streaming.shards import Shard
+from lmexplore.corpus.streaming.words import code_points
 from lmexplore.support import ragged
 from lmexplore.support.progress import Report, silent
 from lmexplore.support.ragged import Numbers
@@ -20,6 +21,9 @@ from lmexplore.tokenization.round_trip.failures import blocks_to_check, failures
 from lmexplore.tokenization.spelled_specials import spellings_in
 
 ByGroup = dict[int, GroupResult]  # one tokenizer's results, by the number of the group
+
+# U+3000 is the last whitespace character, so the entry after it stands for all the rest.
+_IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])
 
 
 @dataclass(frozen=True)
@@ -88,13 +92,10 @@ def _count_text(chunk: Chunk, block_groups: Numbers, previous_char: str) -> dict
 
 def _count_words(chunk: Chunk, previous_char: str) -> Numbers:
     """(blocks,) the words that start in each block. `previous_char` is the last character before the chunk."""
-    texts = chunk.texts
-    words = np.array([len(text.split()) for text in texts])
-    for block in np.flatnonzero(chunk.offsets).tolist():  # the blocks that start inside a document
-        before = texts[block - 1][-1] if block else previous_char
-        if not before.isspace() and not texts[block][0].isspace():
-            words[block] -= 1  # the block starts inside a word, which has been counted already
-    return words
+    is_space = _IS_SPACE.take(code_points("".join([previous_char or " ", *chunk.texts])), mode="clip")
+    after_space, edges = is_space[:-1].copy(), ragged.edges(chunk.lengths)
+    after_space[edges[:-1][(chunk.offsets == 0) & (chunk.lengths > 0)]] = True  # a document's start
+    return np.diff(np.searchsorted(np.flatnonzero(after_space & ~is_space[1:]), edges))
 
 
 def _count_tokens(encoded: Encoded, texts: dict[int, GroupText]) -> dict[int, Tally]:

@@ -77,10 +77,10 @@ class JoinedBlocks:
         return words_of(self.single_blocks, self._safe)
 
     @cached_property
-    def beyond_ascii(self) -> dict[int, set[str]]:
+    def beyond_ascii(self) -> dict[int, str]:
         """By its index, the characters other than ASCII of each text that has any."""
         chosen = ((index, text) for index, text in enumerate(self.texts) if not text.isascii())
-        return {index: set(text.encode().translate(None, _ASCII).decode()) for index, text in chosen}
+        return {index: text.encode().translate(None, _ASCII).decode() for index, text in chosen}
 
 
 def chunks(pieces: Iterable[Piece], safe: Cut, crosses: Sequence[Crosses] = (), scale: int = 1) -> Iterator[Chunk]:

@@ -32,7 +32,7 @@ def words_of(texts: list[str], safe: Cut) -> Words:
     """
     whole = "".join(texts)
     text_edges = ragged.edges(np.array(list(map(len, texts))))
-    codes = np.frombuffer(f"{whole}\0\0".encode("utf-32-le"), np.uint32)  # padded, to look two characters ahead
+    codes = code_points(f"{whole}\0\0")  # padded, to look two characters ahead
     letter_table, word_end_table = _tables()
     is_letter = letter_table.take(codes)
     is_space = codes == ord(" ")
@@ -51,6 +51,10 @@ def words_of(texts: list[str], safe: Cut) -> Words:
         byte_starts = np.flatnonzero(starts_character)[char_starts]
     distinct, indices = ragged.distinct(data, byte_starts)
     return Words(distinct, indices, np.searchsorted(char_starts, text_edges))
+
+
+def code_points(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le"), np.uint32)
 
 
 @cache

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import tokenizers
 
+from lmexplore.corpus.streaming.words import code_points
 from lmexplore.support.ragged import Numbers
 
 _PLANE = 0x10000
@@ -106,4 +107,4 @@ def _every_character() -> str:
 
 
 def _codes_of(text: str) -> Numbers:
-    return np.frombuffer(text.encode("utf-32-le"), "<u4").astype(np.int64)
+    return code_points(text).astype(np.int64)

@@ -1,5 +1,6 @@
 """The fastest engine, gigatoken, for the tokenizers of allow_list.py. A text in doubt still goes to the reference."""
 
+import re
 import unicodedata
 from collections.abc import Callable
 from typing import Any
@@ -8,6 +9,7 @@ import numpy as np
 import psutil
 
 from lmexplore.corpus.streaming.chunks import JoinedBlocks
+from lmexplore.corpus.streaming.words import code_points
 from lmexplore.tokenization.backend import Backend
 from lmexplore.tokenization.engines import allow_list
 from lmexplore.tokenization.engines.reference import Engine, Rows, inputs, reference, replaced
@@ -50,7 +52,7 @@ class Gigatoken:
     def __call__(self, joined: JoinedBlocks) -> Rows:
         texts = inputs(self._tokenizer, joined, joined.texts)
         ids, counts = self._encode(texts)
-        doubtful = {number for number, chars in joined.beyond_ascii.items() if not self._trusts(chars)}
+        doubtful = self._untrusted(joined.beyond_ascii)
         if self._hiding:
             doubtful.update(number for number, text in enumerate(texts) if self._hiding.search(text))
         if ids.max(initial=0) >= self._tokenizer.vocab_size:  # a byte that the tokenizer lacks
@@ -60,9 +62,16 @@ class Gigatoken:
             return ids, counts
         return replaced((ids, counts), numbers, reference(self._tokenizer, [texts[number] for number in numbers]))
 
-    def _trusts(self, chars: set[str]) -> bool:
-        has_digits = self._splits_digits and any(unicodedata.category(char)[0] == "N" for char in chars)
-        return not has_digits and all(map(allow_list.trusted, chars))
+    def _untrusted(self, texts: dict[int, str]) -> set[int]:
+        """Those of the texts that have a character in doubt. Each distinct character is judged once."""
+        distinct = map(chr, np.flatnonzero(np.bincount(code_points("".join(texts.values()))) > 0).tolist())
+        if not (doubtful := "".join(char for char in distinct if not self._trusts(char))):
+            return set()
+        finder = re.compile(f"[{re.escape(doubtful)}]")
+        return {number for number, text in texts.items() if finder.search(text)}
+
+    def _trusts(self, char: str) -> bool:
+        return allow_list.trusted(char) and not (self._splits_digits and unicodedata.category(char)[0] == "N")
 
     def _encode(self, texts: list[str]) -> Rows:
         if self._chars > MOST_CHARS or self._growth > GROWTH_BYTES:

@@ -1,5 +1,9 @@
 """Adding tallies and failures up, and keeping them in the cache."""
 
+import random
+import re
+import sys
+import zlib
 from dataclasses import fields
 
 import numpy as np
@@ -11,9 +15,11 @@ from lmexplore.analysis.tally.corpus_tally import tally_corpus
 from lmexplore.analysis.tally.counting import count_shard
 from lmexplore.analysis.tally.tally import RunningTotal, Tally
 from lmexplore.corpus.corpus import as_corpus
+from lmexplore.corpus.streaming import chunks
 from lmexplore.corpus.streaming.shards import one_shard
 from lmexplore.support.inner import inner
 from lmexplore.support.progress import silent
+from lmexplore.tokenization import fingerprint
 
 
 @pytest.fixture(scope="module")
@@ -38,6 +44,24 @@ def test_failures_are_complete_only_if_none_was_left_out(word, in_each_shard, ke
     result = total.result()
     assert (len(result.failures), result.complete) == (kept, complete)
     assert result.tally.n_words == sum(1 + 2 * n for n in in_each_shard)
+
+
+def test_words_are_counted_as_str_split_does_wherever_blocks_and_chunks_end(monkeypatch):
+    monkeypatch.setattr(chunks, "CHUNK_CHARS", 6000)
+    rng, spaces = random.Random(0), [*filter(str.isspace, map(chr, range(sys.maxunicode + 1)))]
+    parts = [*spaces, "a", "\u200b", "\u3001", "😀", "\U0010ffff"] * 200 + ["x" * 9000]  # a word longer than a block
+    texts = ["".join(rng.choices(parts, k=rng.choice([0, 1, 2, 5, 8000]))) for _ in range(60)]
+    shard, byte = one_shard(inner(as_corpus(texts))), inner(lm.train_tokenizer(["a"], "byte"))
+    (by_text,) = count_shard([byte], shard, np.arange(len(texts)), 0)
+    assert [by_text[number].tally.n_words for number in range(len(texts))] == [len(text.split()) for text in texts]
+
+
+def test_the_hashes_that_saved_tokenizers_hold_are_of_lines_and_sentences():
+    rng = random.Random(0)
+    for length in range(200):
+        text = "".join(rng.choices([".", " ", ". ", "。", "\n", "\t", "some words", "é"], k=length)).encode()
+        sentences = [each.strip() for each in re.split(r"\. |。|\n".encode(), text)]
+        assert fingerprint.hashes(text).tolist() == [zlib.crc32(each) for each in sentences if len(each) >= 24]
 
 
 def test_the_cache_gives_back_every_field(word, tmp_path, monkeypatch):
