@@ -27,6 +27,11 @@ trained = [lm.train_tokenizer(splits.train, kind, 4096, progress=False) for kind
 loaded = [lm.load_tokenizer(name, progress=False) for name in ("gpt2", "cl100k")]
 app = lm.explore(splits, [*trained, *loaded, lm.train_tokenizer(splits.train, "byte")]).wait()
 app"""
+_ECHO = """\
+import ipywidgets
+box, echo = ipywidgets.Text(), ipywidgets.Label().add_class("echo")
+ipywidgets.dlink((box, "value"), (echo, "value"))
+ipywidgets.VBox([box, echo])"""
 _DEFAULT = "import lmexplore as lm\napp = lm.explore()\napp"
 _IMPORT = "import time; start = time.perf_counter(); import lmexplore; print(time.perf_counter() - start)"
 _WATCH = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
@@ -63,7 +68,7 @@ def painted_tokens() -> list[Row]:
         _ms([each for key, each in zip(SLIDES, slid, strict=True) if key.startswith(kind)])
         for kind in ("Page", "Arrow")
     )
-    places += f". With a text of one word, {_ms(least)}"
+    places += f". With a text of one word, {_ms(least)}. A bare ipywidgets box that echoes it, {_ms(_echoes())}"
     job = f"to painted tokens, {CHARS:,} characters, six tokenizers"
     moves = f"A seventh row is cut again: {steps} for one stop, {jumps} for a tenth of the range."
     return [
@@ -102,6 +107,15 @@ def _type(notebook: Any, at: int) -> list[float]:
     return times
 
 
+def _echoes() -> list[float]:
+    """The floor of any widget that asks the kernel: the same keys, copied by Python from a box to a label."""
+    with _notebook(_ECHO) as notebook:
+        notebook.command("notebook:run-all-cells")
+        notebook.page.locator(".widget-text input").fill("A")
+        notebook.page.evaluate(_WATCH, ".echo")
+        return [_press(notebook, key, settles=False)[0] for key in TYPED]
+
+
 def _slide(notebook: Any) -> list[float]:
     notebook.app.locator("[data-section=sizes] > summary").press("Enter")
     slider, times = notebook.control("Vocabulary size"), []
@@ -113,11 +127,12 @@ def _slide(notebook: Any) -> list[float]:
     return times
 
 
-def _press(notebook: Any, key: str) -> tuple[float, int]:
+def _press(notebook: Any, key: str, settles: bool = True) -> tuple[float, int]:
     time.sleep(_QUIET_SECONDS)
     notebook.page.keyboard.press(key)
     time.sleep(_QUIET_SECONDS)
-    notebook.settle()
+    if settles:
+        notebook.settle()
     notebook.page.wait_for_function("watch.presented()")
     seconds, changed = notebook.page.evaluate("watch.last()")
     if not seconds > 0:
