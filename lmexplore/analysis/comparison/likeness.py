@@ -57,7 +57,7 @@ def differences(first: Tokenizer, second: Tokenizer) -> list[str]:
         "training text": _same_training_text(first, second),
     }
     if any(edits):  # an edited tokenizer does not record how its base was trained
-        same["base"] = len({edit.base for edit in edits if edit}) == 1
+        same["base"] = len({edit and (edit.base, edit.base_size) for edit in edits}) == 1
         same |= {
             word: len({bool(edit and edit.action == action) for edit in edits}) == 1 for action, word in _EDITS.items()
         }

@@ -42,3 +42,11 @@ def test_each_choice_of_design_is_told_by_its_own_name(trained, prose):
     wider, smaller = bpe.extend(prose.val, add=20), bpe.prune(prose.val, vocab_size=400)
     assert (differences(bpe, wider), differences(smaller, bpe)) == (["extension"], ["pruning"])
     assert differences(wider, smaller) == ["size", "extension", "pruning"]
+
+
+def test_an_edited_tokenizer_differs_in_its_base_from_any_but_that_base_and_its_other_edits(gpt2, prose):
+    new = lm.train_tokenizer(prose.val, "bpe", 300, pattern="gpt2", digits=1)
+    wider = gpt2.extend(prose.val, add=5)
+    assert differences(wider, new) == differences(new, wider) == ["size", "base", "extension"]
+    namesake = lm.load_tokenizer(gpt2.resize(1000), name="gpt2")
+    assert differences(wider, namesake.extend(prose.val, add=5)) == ["size", "base"]
