@@ -127,6 +127,20 @@ def test_the_advice_for_a_table_by_group_works(run, texts):
     assert re.search(r"\| +en \| +ru \|", Path("t.md").read_text())
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "train a.txt -t bpe.json --extend 2 -o bpe.json",
+        "train a.txt -t bpe:270 --like bpe.json -o bpe.json",
+        "compare a.txt -t 'bpe.json --name mine' --all -o bpe.json",
+        "train a.txt -t model --extend 2 -o model",
+    ],
+)
+def test_a_tokenizer_that_is_read_is_never_overwritten(run, files, line):
+    lm.load_tokenizer("bpe.json").save_pretrained("model")
+    assert "also an input" in run(line, status=1).err
+
+
 def test_a_file_in_a_group_is_never_overwritten(run, files):
     Path("records.json").write_text('[{"text": "some words"}]')
     assert "also an input" in run("train en=a.txt de=records.json -t byte -o records.json", status=1).err

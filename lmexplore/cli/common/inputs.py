@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import IO, Any
 
 import lmexplore as lm
+from lmexplore.cli.common import tokenizers
 from lmexplore.cli.common.flags import EVERY, READING, add_flags, flag, given
 from lmexplore.cli.common.messages import COPY_PREFIX, say
 from lmexplore.support import units
@@ -129,7 +130,8 @@ def refuse_overwriting(arguments: argparse.Namespace, output: Path, corpus: "lm.
     sources: list[Any] = [] if corpus is None else [*inner(corpus).origin.sources]
     sources += [each for group in sources if hasattr(group, "corpus") for each in group.corpus.origin.sources]
     files = [*arguments.inputs, *(file.path for each in sources if (file := getattr(each, "file", None)))]
-    if output.is_file() and any(os.path.lexists(each) and output.samefile(each) for each in files):
+    files += tokenizers.files(arguments)
+    if output.is_file() and any(map(output.samefile, filter(os.path.exists, files))):
         raise lm.Error(f"-o {output} is also an input, which would be overwritten. Give -o another name.")
     for folder in filter(os.path.isdir, arguments.inputs if sources else ()):
         if output.resolve().is_relative_to(Path(folder).resolve()):

@@ -63,6 +63,14 @@ def only_one(arguments: argparse.Namespace) -> argparse.Namespace:
     return arguments
 
 
+def files(arguments: argparse.Namespace) -> list[Path]:
+    """The files that -t and --like would read, if they name files or folders."""
+    parts = [_split(each) for each in arguments.tokenizer or ()]
+    likes = [flags.get("like") for flags in (vars(arguments), *(own for _, own in parts))]
+    paths = [Path(each) for each in (*(source for source, _ in parts), *likes) if each]
+    return [*paths, *(path / "tokenizer.json" for path in paths)]
+
+
 def say_notes(tokenizers: "Sequence[lm.Tokenizer]") -> None:
     for tokenizer in tokenizers:
         if tokenizer.note:
