@@ -1,8 +1,6 @@
 """Corpus and Splits, the two public values for text. They share this file because each of them makes the other."""
 
 import os
-import threading
-import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, overload
@@ -15,13 +13,14 @@ from lmexplore.corpus.head import head
 from lmexplore.corpus.mixing import mix
 from lmexplore.corpus.places import place
 from lmexplore.corpus.selection import Selection, in_memory
+from lmexplore.corpus.sources import Doubt, file_names_doubt
 from lmexplore.corpus.splitting.file_names import pooled_warning
 from lmexplore.corpus.splitting.leaks import Overlap, overlap
 from lmexplore.corpus.splitting.methods import NAMES, missing_groups_warning, split
 from lmexplore.support import units
 from lmexplore.support.containers import Named
 from lmexplore.support.display import Displayed
-from lmexplore.support.errors import Error, NotFound, checked_index, quote, valid_text, whole_number
+from lmexplore.support.errors import Error, NotFound, checked_index, quote, valid_text, warn, whole_number
 from lmexplore.support.progress import Progress, Report, reporting, silent
 
 
@@ -152,8 +151,7 @@ class Corpus(Displayed, Sequence[str]):
         if by == "auto" and method in ("document", "position"):
             warning = warning or missing_groups_warning(self._inner, selections)
         object.__setattr__(splits, "_inner", replace(splits._inner, made_from=(self, arguments), warning=warning))
-        if warning and threading.current_thread() is threading.main_thread():  # else it lands in some other cell
-            warnings.warn(warning, stacklevel=2)
+        warn(warning)
         return splits
 
     def head(self, n_chars: int = 4_000_000, *, progress: Progress = None) -> "Corpus":
@@ -356,10 +354,13 @@ def as_corpus(value: object, argument: str = "corpus", name: str = "documents") 
     """Accept a Corpus, a list of documents or a dict of either, as every function does. `argument` is for errors."""
     if isinstance(value, Corpus):
         return value
-    if isinstance(value, str | os.PathLike):
+    if isinstance(value, os.PathLike):
+        path = quote(os.fspath(value))
+        raise Error(f"{argument} is the path {path}, where documents are expected. Use lm.load_corpus({path}).")
+    if isinstance(value, str):
         raise Error(
             f"{argument}={quote(value)} is a single string, where documents are expected. For a name or a file use "
-            f"lm.load_corpus({quote(os.fspath(value))}); for the text itself, put it in a list."
+            f"lm.load_corpus({quote(value)}); for the text itself, put it in a list."
         )
     if hasattr(value, "train") and hasattr(value, "val"):
         raise Error(f"{argument} is a whole Splits, where one corpus is expected. Give splits.train or splits.val.")
@@ -372,4 +373,5 @@ def as_corpus(value: object, argument: str = "corpus", name: str = "documents") 
             f"{argument} is of type {type(value).__name__}, where documents are expected. "
             "Give a list of str, or a Corpus from lm.load_corpus."
         )
+    warn(file_names_doubt(value), Doubt)
     return from_documents(value, name)

@@ -4,9 +4,12 @@ A source is a small value that can read its documents again at any time. As it r
 pieces of text, positions from which it could start reading, and notes of what it skipped.
 """
 
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
+
+from lmexplore.support.errors import quote
 
 
 class SourcePiece(NamedTuple):
@@ -54,6 +57,21 @@ class Layout:
 
 class Doubt(UserWarning):
     """The source was loaded, but it could also be read in another way."""
+
+
+def file_names_doubt(source: object) -> str | None:
+    """What to say of a list that was surely meant to give files."""
+    if not (isinstance(source, list | tuple) and source and all(map(_names_a_file, source))):
+        return None
+    return (
+        f"Each str in this list, such as {quote(source[0])}, names a file, but a str in a list is the text itself. "
+        "To read the files, give each as a pathlib.Path, and the list to lm.load_corpus."
+    )
+
+
+def _names_a_file(text: object) -> bool:
+    # Path.is_file raises for a name that is too long.
+    return isinstance(text, str) and len(text) < 4096 and os.path.isfile(text)  # noqa: PTH113
 
 
 class Source(Protocol):

@@ -1,9 +1,11 @@
 """`lm.Error`, which every mistake of a user raises, and the checks of arguments that raise it."""
 
 import difflib
+import inspect
 import numbers
 import reprlib
 import threading
+import traceback
 import warnings
 from collections.abc import Collection
 from typing import Any, TypeVar
@@ -32,10 +34,16 @@ _brief = reprlib.Repr()
 _brief.maxstring = _brief.maxother = 80
 
 
-def warn(message: str | None, depth: int = 0) -> None:
-    """For a public function to call. A warning from another thread would land in some other cell of a notebook."""
+def warn(message: str | None, category: type[Warning] = UserWarning) -> None:
+    """Points at the user's line. A warning from another thread would land in some other cell of a notebook."""
     if message and threading.current_thread() is threading.main_thread():
-        warnings.warn(message, stacklevel=3 + depth)
+        warnings.warn(message, category, stacklevel=level_of_caller())
+
+
+def level_of_caller() -> int:
+    """The `stacklevel` of the user's own line, however deep the function that asks."""
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(inspect.currentframe()))
+    return next((level for level, name in enumerate(modules) if not name.startswith(("lmexplore.", "functools"))), 1)
 
 
 def quote(value: object) -> str:

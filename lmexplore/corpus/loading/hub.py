@@ -1,8 +1,6 @@
 """Loads a dataset from the Hub. Files are fetched one by one, and only until `max_documents` is met."""
 
-import inspect
 import re
-import traceback
 import warnings
 from bisect import bisect_right
 from collections import Counter
@@ -22,7 +20,7 @@ from lmexplore.corpus.origin import Origin
 from lmexplore.corpus.sources import Source, ends_document, limit_documents
 from lmexplore.support import units
 from lmexplore.support.downloads import cache_folder, mirrored
-from lmexplore.support.errors import Error, quote
+from lmexplore.support.errors import Error, level_of_caller, quote
 from lmexplore.support.hub.failures import Unreachable
 from lmexplore.support.hub.repo import Repo, Token
 from lmexplore.support.progress import Report, silent
@@ -74,7 +72,7 @@ class HubLoad:
                 f"{units.size(UNASKED_BYTES)} is never fetched unasked. {self._way_to_fetch_less()}"
             )
         if choice.warning:
-            warnings.warn(choice.warning, stacklevel=_level_of_caller())
+            warnings.warn(choice.warning, stacklevel=level_of_caller())
         maker, sources, skipped = SourceMaker(options), [], choice.skipped.copy()
         documents_in_split = Counter[str | None]()
         last_of_split = {split: file for file, split in choice.files}
@@ -195,9 +193,3 @@ class HubLoad:
             if number % 512 == 0 or not ends:
                 self.report("counting documents", documents, most)
         return documents
-
-
-def _level_of_caller() -> int:
-    """The `stacklevel` of the user's own line, which lies deeper for a name or a dict than for an address."""
-    modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(inspect.currentframe()))
-    return next((level for level, name in enumerate(modules) if not name.startswith("lmexplore.")), 1)

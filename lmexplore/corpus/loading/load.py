@@ -3,8 +3,6 @@
 import os
 import re
 import sys
-import threading
-import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -22,11 +20,11 @@ from lmexplore.corpus.loading.options import Options, parse_options
 from lmexplore.corpus.loading.paths import check_keywords, from_path
 from lmexplore.corpus.overview import doubts
 from lmexplore.corpus.selection import Selection
-from lmexplore.corpus.sources import Doubt, SourcePiece
+from lmexplore.corpus.sources import Doubt, SourcePiece, file_names_doubt
 from lmexplore.support import units
 from lmexplore.support.atomic import Location, as_path
 from lmexplore.support.downloads import fetch_url
-from lmexplore.support.errors import Error, quote, suggest, valid_text
+from lmexplore.support.errors import Error, quote, suggest, valid_text, warn
 from lmexplore.support.progress import Progress, Report, reporting
 
 
@@ -129,9 +127,8 @@ def load_corpus(
         loaded, found = _load(source, options, token, report, say)
     corpus = Selection(loaded.origin, loaded.name if name is None else name, loaded.chosen, loaded.cuts, loaded.role)
     corpus.splits_by_group = loaded.splits_by_group or "group_by_file" in options.given
-    if threading.current_thread() is threading.main_thread():  # else it lands in some other cell
-        for doubt in found:
-            warnings.warn(doubt, Doubt, stacklevel=2)
+    for doubt in found:
+        warn(doubt, Doubt)
     if isinstance(source, str | os.PathLike):
         # The explorer prints this call as code, so values such as paths and arrays are replaced by plain ones.
         plain = {"fields": list(options.fields.names), "files": list(options.files), "max_documents": options.limit}
@@ -189,18 +186,11 @@ def _say(notice: str) -> None:
 
 
 def _doubts_about_source(source: object, corpus: Selection, options: Options) -> Iterator[str]:
-    if isinstance(source, list | tuple) and all(isinstance(each, str) and _is_file(each) for each in source):
-        yield (
-            f"Each str in this list, such as {quote(source[0])}, names a file, but a str in a list is the text itself. "
-            "To read the files, give each as a pathlib.Path."
-        )
+    if doubt := file_names_doubt(source):
+        yield doubt
     origin = corpus.origin
     if options.split_at and origin.scanned and origin.limit is None and len(corpus) <= len(origin.sources):
         yield f"split_at={quote(options.split_at)} divides no file of {corpus.name}. Check how the marker is spelt."
-
-
-def _is_file(text: str) -> bool:
-    return len(text) < 4096 and os.path.isfile(text)  # noqa: PTH113 - Path.is_file raises for a name that is too long
 
 
 def _check_has_text(corpus: Selection, report: Report) -> None:

@@ -48,7 +48,7 @@ def file_of(suffix: str, table: Callable[[], Table], figure: Callable[[], "Figur
 def write(target: Path, file: File) -> Path:
     contents, needs = file
     write_file(target, contents)
-    warn(needs, depth=4)  # a view, the dispatch, `show` and `save` lie between this and the user's line
+    warn(needs)
     return target
 
 

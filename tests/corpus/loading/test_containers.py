@@ -139,6 +139,24 @@ def test_separator_points_to_split_at_and_a_marker_that_is_not_there_gets_a_warn
         lm.load_corpus(path, split_at="<eos>")
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        lm.load_corpus,
+        lambda names: lm.load_corpus({"a": names}),
+        lambda names: lm.train_tokenizer(names, "char"),
+        lambda names: lm.tokenizer_from_merges([]).extend(names, add=1),
+        lambda names: lm.compare(lm.tokenizer_from_merges([]), names),
+        lambda names: lm.compare(lm.tokenizer_from_merges([]), {"a": names}),
+        lambda names: lm.TokenDataset(names, lm.tokenizer_from_merges([])),
+    ],
+)
+def test_whatever_takes_a_corpus_warns_once_of_a_list_of_file_names(write, call):
+    with pytest.warns(Doubt, match="lm.load_corpus") as caught:
+        call([str(write("a.txt", "one"))])
+    assert [each.filename for each in caught] == [__file__]
+
+
 def test_in_a_list_a_path_is_read_and_a_str_is_text(write, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = [write(name, content).name for name, content in [("b.txt", "one"), ("a.jsonl", JSON_LINES)]]
