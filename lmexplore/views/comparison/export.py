@@ -67,7 +67,7 @@ def report_file(comparison: Comparison, suffix: str, request: Request) -> File:
 def report_page(comparison: Comparison, view: TokenView | None = None, show_ids: bool = False) -> bytes:
     """The whole report with a playground, which opens with `view` or else with the start of the scored text."""
     if view is None:
-        sample = "".join(inner(comparison.corpus).char_range(0, _SAMPLE_CHARS, ""))
+        sample = "\n".join(inner(comparison.corpus).char_range(0, _SAMPLE_CHARS, ""))
         view = tokens_by_rank(comparison, sample, bool(inner(comparison[0]).read_specials))
     body = render(
         "comparison/export.html",

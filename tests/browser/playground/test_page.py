@@ -232,9 +232,10 @@ def test_a_damaged_link_or_a_long_text_does_no_harm(open_file, saved, three):
 
 
 @slow
-def test_an_extended_bpe_slides_over_its_new_tokens(open_file, tmp_path):
+@pytest.mark.parametrize("spell", [quote, str])
+def test_an_extended_bpe_slides_over_its_new_tokens(open_file, tmp_path, spell):
     base, wider, text = made("bpe"), made("extended"), "नमस्ते zebra"
-    page = open_file(lm.show_tokens(text, wider).save(tmp_path / "page.html"), f"#size:{quote(wider.name)}=421")
+    page = open_file(lm.show_tokens(text, wider).save(tmp_path / "page.html"), f"#size:{spell(wider.name)}=421")
     check_rows(page, text, [lm.load_tokenizer(wider.resize(421), name=wider.name)])
     page.get_by_role("slider").press("ArrowRight")
     expect(page.get_by_label("Exact size")).to_have_value(f"{base.vocab_size + 2}")
@@ -281,6 +282,12 @@ def test_with_no_script_it_shows_the_saved_text_and_says_how_to_type(open_file, 
     expect(page.get_by_text("download the file and open it")).to_be_visible()
     expect(page.get_by_label("Text to tokenize")).to_be_disabled()
     assert page.locator(".lmx-text").all_text_contents() == [TEXT] * 3
+
+
+@slow
+def test_a_reports_playground_keeps_short_documents_apart(open_file, three, tmp_path):
+    page = open_file(lm.compare(three, ["the cat", "sat on"]).save(tmp_path / "report.html"), viewport=TALL)
+    check_rows(page, "the cat\nsat on", three)
 
 
 @slow

@@ -68,7 +68,8 @@ function openPlayground(root, saved) {
     if (box.value !== asInBox(text)) box.value = text; // which makes the browser forget what to undo
     showIds.checked = values.has("ids") ? values.get("ids") === "1" : saved.showIds;
     readSpecials.checked = values.has("specials") ? values.get("specials") === "1" : saved.readSpecials;
-    for (const { name, slider } of running) slider?.set(values.get(`size:${name}`));
+    // In an address that was typed, the plus of a name like gpt2+500 is read as a space.
+    for (const { name, slider } of running) slider?.set(values.get(`size:${name}`) ?? values.get(`size:${name.replaceAll("+", " ")}`));
     draw(rows);
   }
 
