@@ -80,10 +80,11 @@ def _with_pattern(base: Backend, pattern: object) -> Spec:
             f"pattern={quote(pattern)} is for a byte-level BPE, and {base.name} has its own way to write spaces and "
             "divide words. Leave pattern= out."
         )
-    regex = pattern_advice.OFFERED["superwords"] if pattern == "superwords" else checked_pattern(pattern)
+    names = (*PATTERNS, "superwords")
+    regex = pattern_advice.OFFERED["superwords"] if pattern == "superwords" else checked_pattern(pattern, names)
     splitters = splitters_for(regex)
     # A model that knows numbers digit by digit must go on getting them so. A user's own expression is taken as it is.
-    if pattern in (*PATTERNS, "superwords") and len(WordSplitter(base.spec).words("12")) == 2:
+    if pattern in names and len(WordSplitter(base.spec).words("12")) == 2:
         splitters = with_digits(splitters, 1, "left")
     return base.spec.with_splitters(splitters)
 

@@ -23,8 +23,9 @@ def way_out(base: Backend, word: str) -> str:
     if not base.vocabulary.byte_level:
         return "Give its parts as words instead, since pattern= is only for a byte-level BPE."
     whole = [name for name, regex in OFFERED.items() if len(split_words(word, regex)) == 1]
-    pattern = f"pattern={whole[0]!r}" if whole else "as pattern= a regular expression that matches it whole"
-    return f"Give its parts as words, or give {pattern}, with which some texts may get longer."
+    if not whole:
+        return "Give its parts as words instead."
+    return f"Give its parts as words, or give pattern={whole[0]!r}, with which some texts may get longer."
 
 
 def limit_note(wider: Backend, corpus: Selection) -> str | None:

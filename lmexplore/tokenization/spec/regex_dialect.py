@@ -1,7 +1,7 @@
 """Checking a user's pattern, and translating it from the dialect of tiktoken or Python to the engine's, Oniguruma."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import regex
 import tokenizers
@@ -31,21 +31,21 @@ _ATOM = regex.compile(
 )
 
 
-def checked_pattern(value: object) -> str | None:
+def checked_pattern(value: object, offered: Collection[str] = PATTERNS) -> str | None:
     """A user's `pattern=` as None, a name in PATTERNS, or a regular expression in the engine's dialect."""
     if value is None:
         return None
     pattern = str(valid_text("pattern", value))
     if pattern in PATTERNS:
         return pattern
-    ways = f"Use {', '.join(map(repr, PATTERNS))}, a regular expression, or None."
+    ways = f"Use {', '.join(map(repr, offered))}, a regular expression, or None."
     if is_only_a_label(pattern):
         raise Error(
             f"pattern={quote(value)} is not a pattern's name: it only describes how some tokenizer divides text. "
             f"To train with that tokenizer's own pattern, leave pattern= out and give it as like=. Otherwise: {ways}"
         )
     if re.fullmatch(r"[\w-]*", pattern):  # read as a regular expression, a misspelt name would split nothing
-        raise Error(f"pattern={quote(value)} is not a pattern's name.{suggest(value, PATTERNS)} {ways}")
+        raise Error(f"pattern={quote(value)} is not a pattern's name.{suggest(value, offered)} {ways}")
     try:
         tokenizers.Regex(pattern)
     except Exception as error:  # the engine raises nothing narrower
